@@ -5,7 +5,7 @@ CANDIDATES = python3.14 python3.13 python3.12 python3.11 python3.15 python3 pyth
 PYTHON ?= $(shell for name in $(CANDIDATES); do $$name $(SUITABLE) 2>/dev/null && { echo $$name; break; }; done)
 VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-MARKERS ?= not release and not twice
+MARKERS ?= not release and not twice and not thorough
 # iCloud marks the files in $(VENV) as hidden, and Python then skips the one that points to fslib.
 export PYTHONPATH := $(CURDIR)
 
@@ -20,7 +20,7 @@ test: $(VENV)/.dev  ## the tests, with every lecture and homework
 	$(BIN)/python -m pytest -n auto --dist worksteal -m "$(MARKERS)" $(ARGS)
 
 test-quick: $(VENV)/.dev  ## the tests that take under a few seconds each
-	$(BIN)/python -m pytest -n auto --dist worksteal -m "not release and not slow" $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "not release and not slow and not thorough" $(ARGS)
 
 test-release: $(VENV)/.dev  ## clean installs, a class of 200, the lectures on real data
 	$(BIN)/python -m pytest -m release $(ARGS)

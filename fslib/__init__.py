@@ -5,7 +5,7 @@ Subpackages load on first use, so ``import fslib`` is instant and ``fslib.filter
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _SUBPACKAGES = (
     "causal",
