@@ -25,14 +25,14 @@ from fslib.grader import (
     release,
     results,
 )
-from fslib.grader._pipeline import _init
+from fslib.grader._pipeline import _bundled
 from fslib.grader._pipeline._trials import variant
 from fslib.grader._publishing._model_answers import model_html
 from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._closing import with_closing_cell
 from fslib.grader._release._master import dump
 from fslib.grader._running import _sandbox
-from fslib.grader._self_study import _alone, _versions
+from fslib.grader._self_study import _versions
 from tests.grader.helpers import (
     LIGHT,
     add_homework,
@@ -137,7 +137,7 @@ def test_a_model_answer_is_typeset_and_escaped():
     assert model_html({"cell_type": "code", "source": "a < b"}) == "<pre>a &lt; b</pre>"
 
 
-@pytest.mark.parametrize("name", _init.bundled_homework())
+@pytest.mark.parametrize("name", _bundled.bundled_homework())
 def test_no_markup_is_left_in_the_model_answers(name):
     master = Assignment(content_folder("homework") / name).notebooks[name]
     for rule in master.rules.values():
@@ -162,7 +162,7 @@ def ship(tmp_path, monkeypatch):
     content = tmp_path / "content"
     shutil.copytree(content_folder("grader"), content / "grader")
     (source := content / "homework" / "light").mkdir(parents=True)
-    for module in (_init, _versions, _alone):
+    for module in (_bundled, _versions):
         monkeypatch.setattr(module, "content_folder", lambda name: content / name)
 
     def ship(text, rubric="[homework.light]\n"):

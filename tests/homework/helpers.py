@@ -9,6 +9,7 @@ import tomlkit
 
 from fslib.challenge import Entry
 from fslib.grader import Course, init_course, release, try_homework
+from fslib.grader._pipeline._bundled import CLASS_WHEEL
 from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._master import cell_id, role
 
@@ -30,11 +31,13 @@ def _region(cell, name):
 class Trial:
     """A course with one homework.
 
-    ``sizes`` maps a data set to its ``[datasets.NAME]`` table, which replaces the course's.
+    ``sizes`` maps a data set to its ``[datasets.NAME]`` table, which replaces the course's. ``questions``
+    is that of `init_course`.
     """
 
-    def __init__(self, folder, name, sizes=None, *, seed=SEED):
-        self.name, self.course = name, init_course(folder, homework=[name], seed=seed)
+    def __init__(self, folder, name, sizes=None, *, seed=SEED, questions="practice"):
+        self.name = name
+        self.course = init_course(folder, homework=[name], seed=seed, questions=questions)
         self.master = Assignment.read(self.course, name).notebooks[name]
         self._configure(lambda document: document["datasets"].update(sizes or {}))
 
@@ -50,15 +53,19 @@ class Trial:
         tests = {r.id: r.points for r in self.master.rules.values() if r.kind == "test"}
         return {cell: tests[cell] for cell in cells} if cells else tests
 
-    def expect(self, answers, lost, **options):
-        """Grade the solution with some answers replaced, and require exactly these losses.
+    def grade(self, answers, **options):
+        """Grade the solution with some answers replaced.
 
         Code that is marked by hand, such as a figure, is left out to save time.
         """
         code = {cell_id(c) for c in self.master.solution["cells"] if c["cell_type"] == "code"}
         by_hand = {r.id: "pass" for r in self.master.rules.values() if r.kind == "written"}
         skipped = {cell: source for cell, source in by_hand.items() if cell in code}
-        result = try_homework(self.course, self.name, skipped | answers, **options)
+        return try_homework(self.course, self.name, skipped | answers, **options)
+
+    def expect(self, answers, lost, **options):
+        """Require exactly these losses from the solution with some answers replaced."""
+        result = self.grade(answers, **options)
         assert (result.lost, result.errors) == (lost, []), _report(result)
         return result
 
@@ -129,6 +136,10 @@ class Trial:
         assert json.loads(files["release.json"])["notebook"]["cells"] == cells
         assert "".join(cells[-1]["source"]).endswith(f'check_here("{self.name}")')
         text = "\n".join("".join(cell["source"]) for cell in cells)
+        assert not re.search(
+            "(?i)study alone|self-learner|practice (data|ans|sol|ver)|--grade", text
+        )
+        assert CLASS_WHEEL in text
         assert not re.search("(BEGIN|END) (SOLUTION|HIDDEN|MARK)|Marking guide", text)
         for cell in self.master.solution["cells"]:
             secret = _region(cell, "SOLUTION") + _region(cell, "HIDDEN TESTS")

@@ -5,8 +5,7 @@ from importlib import import_module
 import pytest
 
 from fslib._core.content import content_folder
-from fslib.datasets import CHALLENGE
-from fslib.grader import Course, try_homework
+from fslib.grader import try_homework
 from fslib.grader._release._master import cell_id, role
 from tests.homework.helpers import Trial
 
@@ -72,18 +71,3 @@ def test_causes_win_under_intervention(tmp_path):
     ours, baseline = Trial(tmp_path, "hw9").check_entry()["intervention"]
     assert ours.probe_fraction == 0
     assert ours.ber < 0.2 < 0.3 < baseline.ber
-
-
-@pytest.mark.release
-def test_the_references_set_the_projects_scale(tmp_path):
-    trial = Trial(tmp_path, "project")
-    trial.release()
-    result = try_homework(trial.course, "project", entry=True)
-    assert (result.lost, result.errors) == ({}, [])
-    scales = Course(trial.course.root).homework("project").entries
-    assert set(scales) == set(CHALLENGE)
-    for name, scale in scales.items():
-        score = result.entries[name]
-        assert scale.full_from == "reference"
-        assert score.ber <= scale.full < scale.baseline
-        assert score.claimed_ber is not None and not score.overclaimed

@@ -1,10 +1,10 @@
 """Start a course, in a new folder or in that of an nbgrader course."""
 
-import json
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Literal
 
 from fslib._core.content import content_folder
 from fslib._core.files import write_bytes, write_text
@@ -14,8 +14,13 @@ from fslib.grader._course._migrate import back_up
 from fslib.grader._course._nbgrader_config import install_hooks, read_config, setting
 from fslib.grader._course._settings import parse_settings
 from fslib.grader._marking._gradebook import create_gradebook
-from fslib.grader._release._closing import with_closing_cell
-from fslib.grader._release._master import dump
+from fslib.grader._pipeline._bundled import (
+    bundled_homework,
+    choose_questions,
+    class_files,
+    require_bundled,
+    settings_text,
+)
 
 _CONFIG = "nbgrader_config.py"
 _STOCK_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
@@ -26,35 +31,11 @@ c.Exchange.root = str(course.root / "exchange")
 """
 
 
-def bundled_homework() -> list[str]:
-    """Return the names of the homework that comes with fslib."""
-    names = sorted(path.stem for path in (content_folder("grader") / "rubrics").glob("*.toml"))
-    return [n for n in names if (content_folder("homework") / n / f"{n}.ipynb").is_file()]
-
-
-def settings_text(names: Iterable[str]) -> str:
-    """Return the first ``course.toml`` of a course with this homework."""
-    folder = content_folder("grader")
-    paths = [folder / "course.toml", *(folder / "rubrics" / f"{name}.toml" for name in names)]
-    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
-
-
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
     """Write files below a folder, each whole or not at all. An unchanged file is left alone."""
     for name, content in files.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_bytes(folder / name, content)
-
-
-def _source_files(name: str) -> dict[str, bytes]:
-    folder, files = content_folder("homework") / name, {}
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        # In a checkout, running the notebook leaves data, an entry and a journal beside it.
-        is_left_over = parts[0] == "data" or path.suffix in (".zip", ".jsonl", ".pyc")
-        if path.is_file() and not is_left_over and not any(p.startswith(".") for p in parts):
-            files["/".join(["source", name, *parts])] = path.read_bytes()
-    return files
 
 
 def _is_nbgrader_course(root: Path, template: bytes) -> bool:
@@ -66,11 +47,40 @@ def _is_nbgrader_course(root: Path, template: bytes) -> bool:
     return any(root.glob("source/*/*.ipynb"))
 
 
+def _seed(root: Path, given: int | None) -> int:
+    path = root / "secret" / "seed"
+    if not path.exists():
+        return secrets.randbits(128) if given is None else given
+    try:
+        return int(path.read_bytes(), 16)
+    except ValueError:
+        raise InputError(f"{path} is damaged. Restore it from a backup, or delete it.") from None
+
+
+def write_secret(root: Path, seed: int) -> None:
+    """Make the folder ``secret`` with this seed, unless it has one."""
+    root.mkdir(parents=True, exist_ok=True)
+    is_shared = root.stat().st_mode & 0o2020 == 0o2020  # set up for a group, by `chmod g+ws`
+    (root / "secret").mkdir(mode=0o700, exist_ok=True)
+    if is_shared:
+        (root / "secret").chmod(0o2770)
+    if not (root / "secret" / "seed").exists():
+        write_text(root / "secret" / "seed", f"{seed:032x}\n")
+    write_text(root / "secret" / ".gitignore", "*\n")
+
+
+def make_exchange(root: Path) -> None:
+    """Make the folder of the trial exchange, if the course's settings name it."""
+    if _OWN_EXCHANGE.encode() in (root / _CONFIG).read_bytes():
+        (root / "exchange").mkdir(exist_ok=True)
+
+
 def init_course(
     folder: str | os.PathLike[str],
     *,
     homework: Iterable[str] | None = None,
     seed: int | None = None,
+    questions: Mapping[str, str] | Literal["practice"] | None = None,
 ) -> Course:
     """Make a course folder with its own secret seed. Data is generated later, by `release`.
 
@@ -86,6 +96,11 @@ def init_course(
         that is taken over gets none.
     seed : int, optional
         For tests and demonstrations only: whoever knows it knows the hidden labels.
+    questions : mapping or "practice", optional
+        The main code questions have alternatives, for which the practice solutions are wrong. By
+        default, the seed picks among them. A mapping from ``"HOMEWORK/QUESTION"`` to the name of an
+        alternative fixes some of the choices. ``"practice"`` keeps the practice questions, whose
+        solutions every self-learner has.
 
     Returns
     -------
@@ -99,14 +114,14 @@ def init_course(
     ['hw5']
     """
     root, known = Path(folder).resolve(), bundled_homework()
+    require_bundled([])
     template = (content_folder("grader") / _CONFIG).read_bytes()
     if (root / "course.toml").exists():
         raise InputError(f"{root} is a course already.")
     is_taken_over = _is_nbgrader_course(root, template)
     default = [] if is_taken_over else known
     names = default if homework is None else list(dict.fromkeys(homework))
-    for name in set(names) - set(known):
-        raise InputError(f"fslib has no homework called {name!r}, only {', '.join(known)}.")
+    require_bundled(names)
     if seed is not None and not 0 <= seed < 2**128:
         raise InputError("The seed must be a whole number from 0 to 2**128 - 1.")
 
@@ -114,11 +129,12 @@ def init_course(
     has_exchange = setting(config, "Exchange.root", "") or _STOCK_EXCHANGE.is_dir()
     if not (root / _CONFIG).exists():
         files[_CONFIG] = template + (b"" if has_exchange else _OWN_EXCHANGE.encode())
+    number = _seed(root, seed)
+    if isinstance(questions, str) and questions != "practice":
+        raise InputError(f'questions must be a mapping or "practice", not {questions!r}.')
+    chosen = {} if isinstance(questions, str) else choose_questions(names, number, questions or {})
     for name in names:
-        files |= _source_files(name)
-        # The cell is part of the source, so that the instructor can edit it or delete it.
-        path = f"source/{name}/{name}.ipynb"
-        files[path] = dump(with_closing_cell(json.loads(files[path]), name)).encode()
+        files |= class_files(name, chosen)
     for name, content in files.items():
         if (root / name).exists() and (root / name).read_bytes() != content:
             raise InputError(f"{root / name} exists and would be lost. Choose another folder.")
@@ -130,17 +146,9 @@ def init_course(
         files |= roster
         back_up(root, "nbgrader")
 
+    write_secret(root, number)  # first, so that an `init` that was killed picks the same questions
     write_files(root, files)
-    if _OWN_EXCHANGE.encode() in (root / _CONFIG).read_bytes():
-        (root / "exchange").mkdir(exist_ok=True)
-    is_shared = root.stat().st_mode & 0o2020 == 0o2020  # set up for a group, by `chmod g+ws`
-    (root / "secret").mkdir(mode=0o700, exist_ok=True)
-    if is_shared:
-        (root / "secret").chmod(0o2770)
-    if not (root / "secret" / "seed").exists():
-        number = secrets.randbits(128) if seed is None else seed
-        write_text(root / "secret" / "seed", f"{number:032x}\n")
-    write_text(root / "secret" / ".gitignore", "*\n")
+    make_exchange(root)
     exporter = str(setting(config, "ExportApp.plugin_class", "fslib."))
     install_hooks(root, keep=() if exporter.startswith("fslib.") else ["ExportApp"])
     write_text(root / "course.toml", settings)  # this makes the folder a course

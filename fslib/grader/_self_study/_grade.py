@@ -20,7 +20,7 @@ from fslib.grader._course._storage import read_versioned
 from fslib.grader._intake import Submission
 from fslib.grader._marking._marker import Marker, Work
 from fslib.grader._marking._result import Result
-from fslib.grader._pipeline._init import bundled_homework
+from fslib.grader._pipeline._bundled import bundled_homework
 from fslib.grader._pipeline._release import ensure_scales
 from fslib.grader._publishing._feedback import FeedbackPages
 from fslib.grader._publishing._model_answers import model_html, model_text

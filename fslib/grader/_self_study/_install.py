@@ -7,7 +7,8 @@ from typing import Any
 
 from fslib._core.files import file_digest
 from fslib._core.lab import places_from_newest
-from fslib.grader._pipeline._init import bundled_homework, write_files
+from fslib.grader._pipeline._bundled import bundled_homework
+from fslib.grader._pipeline._init import write_files
 from fslib.grader._release._manifest import MANIFEST
 from fslib.grader._self_study._practice import is_practice, write_practice
 from fslib.grader._self_study._versions import SOURCE, Shipped, texts, version_of

@@ -8,7 +8,7 @@ therefore changes nothing about the grade of work that is under way.
 import hashlib
 import io
 import json
-import re
+import tempfile
 import zipfile
 from functools import cached_property
 from pathlib import Path
@@ -17,23 +17,19 @@ from fslib._core.content import content_folder
 from fslib.errors import InputError
 from fslib.grader._course._settings import parse_settings
 from fslib.grader._intake import read_notebook
-from fslib.grader._pipeline._init import _source_files, settings_text
+from fslib.grader._pipeline._bundled import ADVICE, practice_files, settings_text
 from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._closing import is_closing, stated_version, with_closing_cell
 from fslib.grader._release._manifest import MANIFEST, manifest
 from fslib.grader._release._master import Notebook, dump, role
 
 SOURCE = "data/.source.zip"
-#: The advice on installing fslib is no part of the homework.
-_ADVICE = re.compile(
-    r"<details>\s*<summary>Did you open this notebook alone.*?</details>", re.DOTALL
-)
 
 
 def texts(notebook: Notebook, *, answers: bool = True) -> list[str]:
-    """Return the text of each cell, leaving out empty cells and the closing cell."""
+    """Return the text of each cell, but no empty cell, closing cell or advice on installing."""
     cells = (c for c in notebook["cells"] if answers or not role(c).get("solution"))
-    found = (_ADVICE.sub("", "".join(c["source"])).strip() for c in cells if not is_closing(c))
+    found = (ADVICE.sub("", "".join(c["source"])).strip() for c in cells if not is_closing(c))
     return [text for text in found if text]
 
 
@@ -73,7 +69,7 @@ class Shipped:
         """The source folder and the settings, as a zip whose bytes depend on nothing else."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
-            files = {"course.toml": self._settings.encode(), **_source_files(self.name)}
+            files = {"course.toml": self._settings.encode(), **practice_files(self.name)}
             for name, content in files.items():  # packed, so that no search shows a solution
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         return packed.getvalue()
@@ -84,12 +80,15 @@ class Shipped:
         name = self.name
         settings = parse_settings(self._settings, content_folder("grader") / "course.toml")
         homework = settings.homework[name]
-        assignment = Assignment(content_folder("homework") / name, homework.points)
+        with tempfile.TemporaryDirectory() as root:
+            zipfile.ZipFile(io.BytesIO(self.source)).extractall(root)
+            assignment = Assignment(Path(root, "source", name), homework.points)
+            support = assignment.support
         release = assignment.notebooks[name].release
         notebook = with_closing_cell(release, name, version_of(release))
         facts = json.loads(manifest(assignment, homework)) | {"notebook": notebook}
-        facts["support"] = {k: hashlib.sha256(v).hexdigest() for k, v in assignment.support.items()}
-        return assignment.support | {
+        facts["support"] = {k: hashlib.sha256(v).hexdigest() for k, v in support.items()}
+        return support | {
             f"data/{MANIFEST}": json.dumps(facts).encode(),
             SOURCE: self.source,
             f"{name}.ipynb": dump(notebook).encode(),
