@@ -2,6 +2,10 @@ from . import check as check
 from . import demo as demo
 from ._course._data import score_entry as score_entry
 from ._course._deadlines import Deadlines as Deadlines
+from ._course._extensions import give_extension as give_extension
+from ._course._extensions import usable_deadlines as usable_deadlines
+from ._course._final import WEBSITE_FORMAT as WEBSITE_FORMAT
+from ._course._final import FinalEntries as FinalEntries
 from ._course._folder import Course as Course
 from ._course._folder import Part as Part
 from ._course._people import People as People
