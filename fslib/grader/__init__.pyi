@@ -13,6 +13,8 @@ from ._course._people import Student as Student
 from ._course._roster import read_roster as read_roster
 from ._course._roster import update_roster as update_roster
 from ._course._score import EntryScore as EntryScore
+from ._course._teams import Team as Team
+from ._course._teams import Teams as Teams
 from ._intake import collect as collect
 from ._marking._result import Result as Result
 from ._marking._standing import results as results

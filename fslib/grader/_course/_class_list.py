@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fslib._core.reading.archives import decompress
@@ -31,6 +31,11 @@ _HEADINGS = {
     "role": "role roles",
 }
 _ROLES = {heading: role for role, text in _HEADINGS.items() for heading in text.split()}
+_TEAM_HEADINGS = (  # the first that is there gives the teams
+    "team teamname teamid teamnumber projectteam projectgroup equipe equipo groupname group "
+    "groupnumber gruppe groupe grupo teams groups gruppen groupes grupos"
+).split()
+_NO_TEAM = re.compile(r"[-–—?]*|n/?a|none|no (team|group)s?|default group|not a member of any.*")
 _IDENTIFYING = ("id", "login", "number", "email")  # the first that is there gives the id
 _SAFE_ID = re.compile(r"\w([\w.@+&'’-]{0,78}\w)?")
 _PARTICIPANT = re.compile(r"[^\W\d][^\d]*?\s?(\d+)")
@@ -46,6 +51,7 @@ class ClassList:
     sheet: Sheet
     platform: str
     students: list[tuple[Row, Student]]
+    has_teams: bool = False
 
 
 def read_students(path: str | os.PathLike[str], encoding: str | None = None) -> list[Student]:
@@ -72,6 +78,8 @@ def checked_students(table: ClassList) -> list[Student]:
                 f"{table.sheet.place(row)}: the id {student.id!r} is also on line "
                 f"{first_row.line}. Give each student an id of their own."
             )
+        groups = tuple(dict.fromkeys(first.groups + student.groups))
+        seen[fold(student.id)] = first_row, replace(first, groups=groups)
     if not seen:
         raise InputError(f"{table.sheet.source} lists no students.")
     return [student for _, student in seen.values()]
@@ -124,13 +132,23 @@ def read_class_list(path: str | os.PathLike[str], encoding: str | None = None) -
     platform, columns = _columns(sheet)
     headings = [fold(cell) for cell in sheet.header.cells]
     students: list[tuple[Row, Student]] = []
+    keys = [squashed(heading) for heading in headings]
+    teams = next((keys.index(key) for key in _TEAM_HEADINGS if key in keys), None)
     for row in sheet.rows:
         cells = {role: _plain(row.cells[column]) for role, column in columns.items()}
         if [fold(cell) for cell in row.cells] != headings and _is_student(row, cells):
             student = _student(cells, platform)
+            if teams is not None:
+                student = replace(student, groups=_groups(row.cells[teams], keys[teams]))
             if not _is_summary(row, student, len(students)):
                 students.append((row, student))
-    return ClassList(sheet, platform, students)
+    return ClassList(sheet, platform, students, teams is not None)
+
+
+def _groups(cell: str, heading: str) -> tuple[str, ...]:
+    """Read a student's teams. Under a heading in the plural, Moodle lists all their groups."""
+    names = _plain(cell).split(",") if heading.endswith(("s", "en")) else [_plain(cell)]
+    return tuple(name.strip() for name in names if not _NO_TEAM.fullmatch(fold(name)))
 
 
 def _columns(sheet: Sheet) -> tuple[str, dict[str, int]]:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from fslib.errors import InputError
 from fslib.grader._course._people import fold
 from fslib.grader._course._roster import roster_people
+from fslib.grader._course._teams import Teams
 from fslib.grader._course._times import parse_time
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class Deadlines:
     due : datetime or None
         The deadline of those who have no extension.
     extensions : dict
-        The other students' deadlines, by id in lower case.
+        The other students' deadlines, by id in lower case. The longest extension in a team is
+        listed for the team and for each of its members.
     """
 
     def __init__(self, course: "Course", homework: str) -> None:
@@ -55,13 +57,20 @@ class Deadlines:
         self.extensions: dict[str, datetime] = {}
         people = roster_people(course) if settings.extensions else None
         place += ".extensions"
+        teams = Teams(course, homework) if settings.extensions else None
         for key, value in _flattened(settings.extensions):
             students = people.with_id(key) if people else {key}
+            if teams and not (people and students) and (team := teams.named(key)):
+                students = {team.id}
             if len(students) != 1:
                 raise self._error(place, f"{key!r} is not the id of one student on the roster")
             if (student := fold(students.pop())) in self.extensions:
                 raise self._error(place, f"{key!r} has a second extension")
             self.extensions[student] = self._extension(place, key, value)
+        for team in teams.all.values() if teams else ():
+            ids = [fold(id_) for id_ in (team.id, *team.members)]
+            if given := [self.extensions[id_] for id_ in ids if id_ in self.extensions]:
+                self.extensions |= dict.fromkeys(ids, max(given))
 
     def _error(self, place: str, cause: str) -> InputError:
         return InputError(f"{self._file}, [{place}]: {cause}.")

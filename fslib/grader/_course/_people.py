@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # Letters that Unicode does not split into a plain letter and an accent.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -25,6 +25,8 @@ class Student:
     aliases : tuple of str
         The other ids that the roster gives. A platform's own numbers carry its name, as in
         ``canvas:4711``, since they could be mistaken for a student number.
+    groups : tuple of str
+        What the roster's column of teams says. `Teams` decides who works with whom.
     """
 
     id: str
@@ -32,6 +34,7 @@ class Student:
     last_name: str = ""
     email: str = ""
     aliases: tuple[str, ...] = ()
+    groups: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def name(self) -> str:
