@@ -1,6 +1,7 @@
 """The NIPS 2003 feature selection challenge: baselines, entries and their scores."""
 
 from fslib.challenge._baselines import baseline
+from fslib.challenge._classifier import selection_classifier
 from fslib.challenge._committee import Committee
 from fslib.challenge._cross_validation import cv_ber
 from fslib.challenge._entry import Entry
@@ -24,4 +25,5 @@ __all__ = [
     "cv_ber",
     "reference",
     "selected_features",
+    "selection_classifier",
 ]

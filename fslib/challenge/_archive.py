@@ -4,6 +4,7 @@ import io
 import os
 import re
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +21,7 @@ NAME = r"[a-z0-9][a-z0-9_-]*"
 # Browsers and file managers add " (1)" or " copy" to a name, and Notepad adds ".txt".
 # A file such as "gisette_feat.txt" can only mean "gisette.feat".
 _FILE = re.compile(r"(.*?)(?: \(\d+\)|(?: -)? copy(?: \d+)?)?[._](resu|conf|feat)(?:\.txt|\.csv)?")
+_SELECTION = re.compile(rf"({NAME}?)(?: \(\d+\)|(?: -)? copy(?: \d+)?)?\.select(?:\.txt|\.csv)?")
 _STEMS = {
     "resu": rf"{NAME}_(train|valid|test)",
     "conf": rf"{NAME}_(train|valid|test)",
@@ -29,19 +31,42 @@ _STEMS = {
 Source = str | os.PathLike[str] | BinaryIO
 
 
-def read_members(source: Source) -> dict[str, tuple[str, bytes]]:
-    """Map each file's standard name to its place, for messages, and its bytes."""
+def list_members(source: Source) -> tuple[str, list[File]]:
+    """Return what messages call the zip, and its files."""
     title, raw = _read_zip(source)
     if b"PK" not in raw:
         raise InputError(
             f"{title} is not a zip file. An entry is a zip that holds the .resu files, even if "
             "there is only one. Entry.write makes such a zip."
         )
-    found = _find(title, list_zip(raw, title, _LIMITS))
+    return title, list_zip(raw, title, _LIMITS)
+
+
+def read_members(
+    title: str, files: list[File], *, predictions: bool
+) -> dict[str, tuple[str, bytes]]:
+    """Map the standard names of the manifest and the predictions to their places and bytes."""
+    wanted = [file for file in files if predictions or file.path.name.lower() == MANIFEST]
+    found = _find(title, wanted)
+    if predictions and not any(name.endswith(".resu") for name in found) and not selections(files):
+        held = ", ".join(str(file.path) for file in files[:6]) or "nothing"
+        raise InputError(
+            f"{title} has no file like NAME_test.resu or NAME_valid.resu, where NAME is the data "
+            f"set's name. The predictions must be in such a file. It holds: {held}."
+        )
     return {name: (f"{title}: {file.path}", file.read()) for name, file in found.items()}
 
 
-def write_members(target: Source, members: dict[str, str]) -> None:
+def selections(files: list[File]) -> dict[str, list[File]]:
+    """Return the files that may hold each data set's selection."""
+    found: dict[str, list[File]] = {}
+    for file in files:
+        if match := _SELECTION.fullmatch(file.path.name.lower().strip()):
+            found.setdefault(match[1], []).append(file)
+    return found
+
+
+def write_members(target: Source, members: Mapping[str, str | bytes]) -> None:
     """Write a flat zip. The same members give the same bytes, and so the same hash."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -85,12 +110,6 @@ def _find(title: str, files: list[File]) -> dict[str, File]:
             )
         if name:
             found[name] = file
-    if not any(name.endswith(".resu") for name in found):
-        held = ", ".join(str(file.path) for file in files[:6]) or "nothing"
-        raise InputError(
-            f"{title} has no file like NAME_test.resu or NAME_valid.resu, where NAME is the data "
-            f"set's name. The predictions must be in such a file. It holds: {held}."
-        )
     return found
 
 

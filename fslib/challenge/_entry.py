@@ -1,4 +1,4 @@
-"""A challenge entry: predictions for one or more data sets, in one zip."""
+"""A challenge entry: predictions and selections for one or more data sets, in one zip."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fslib._core.types import Array, Floats
-from fslib.challenge._archive import NAME, Source, read_members, write_members
+from fslib.challenge._archive import NAME, Source, write_members
 from fslib.challenge._features import selected_features
-from fslib.challenge._format import format_entry, parse_entry
+from fslib.challenge._format import format_entry, read_entry
 from fslib.challenge._predictions import (
     Predictions,
     Score,
@@ -19,12 +19,15 @@ from fslib.challenge._predictions import (
     signs,
     two_classes,
 )
+from fslib.challenge._selection import Selection
 from fslib.datasets import SPLITS, Task
 from fslib.errors import InputError
 
 
 class Entry(Mapping[str, Predictions]):
     """Predictions by data set, read from and written to the zip of the NIPS 2003 challenge.
+
+    An entry may also hold selections of features, beside the predictions or alone: see `select`.
 
     Examples
     --------
@@ -40,6 +43,7 @@ class Entry(Mapping[str, Predictions]):
 
     def __init__(self) -> None:
         self._parts: dict[str, Predictions] = {}
+        self._selections: dict[str, Selection] = {}
 
     def __getitem__(self, name: str) -> Predictions:
         return self._parts[name]
@@ -51,12 +55,21 @@ class Entry(Mapping[str, Predictions]):
         return len(self._parts)
 
     def __repr__(self) -> str:
-        parts = (f"{name}: {', '.join(part.labels)}" for name, part in self.items())
+        parts = [f"{name}: {', '.join(part.labels)}" for name, part in self.items()]
+        parts += [f"{name}: selection" for name in self.selected]
         return f"Entry({'; '.join(parts)})"
 
     @classmethod
-    def read(cls, source: Source) -> "Entry":
+    def read(cls, source: Source, *, predictions: bool = True) -> "Entry":
         """Read a zip from a path or a binary file. Nothing is unpacked to disk.
+
+        A faulty selection raises nothing here, but only when `selection` asks for it.
+
+        Parameters
+        ----------
+        source : path or binary file
+        predictions : bool, default=True
+            With ``False``, read the selections alone, whatever is wrong with the predictions.
 
         Raises
         ------
@@ -64,14 +77,14 @@ class Entry(Mapping[str, Predictions]):
             With the file, the line and the cause, if the entry cannot be read for certain.
         """
         entry = cls()
-        entry._parts = parse_entry(read_members(source))
+        entry._parts, entry._selections = read_entry(source, predictions=predictions)
         return entry
 
     def write(self, target: Source) -> None:
         """Write the zip to a path or a binary file."""
-        if not self:
-            raise InputError("The entry is empty: add a model or predictions first.")
-        write_members(target, format_entry(self._parts))
+        if not self and not self.selected:
+            raise InputError("The entry is empty: add a model, predictions or a selection first.")
+        write_members(target, format_entry(self._parts, self._selections))
 
     def add(
         self, task: Task, model: Any, *, claimed_ber: float | None = None, images: bool = False
@@ -137,12 +150,51 @@ class Entry(Mapping[str, Predictions]):
             raise InputError("Give predictions for at least one of train, valid and test.")
         return self._store(task, outputs, features, claimed_ber)
 
+    def select(self, task: Task, columns: ArrayLike) -> "Entry":
+        """Name the features that you select. The grader trains `selection_classifier` on them.
+
+        Parameters
+        ----------
+        task : Task
+            The data set. An earlier selection for it is replaced, and its predictions stay.
+        columns : array-like
+            Columns of ``task.X_train``, counted from 0, or a Boolean mask over all of them.
+
+        Returns
+        -------
+        Entry
+            This entry.
+        """
+        _check_name(task)
+        self._selections[task.name] = Selection.of(task, columns)
+        return self
+
+    @property
+    def selected(self) -> list[str]:
+        """The data sets for which the entry has a selection."""
+        return list(self._selections)
+
+    def selection(self, task: Task, max_features: int | None = None) -> Array:
+        """Return the selected columns of ``task``, counted from 0.
+
+        Raises
+        ------
+        InputError
+            If the list is missing, empty, longer than ``max_features`` or made for other data, or
+            if it has an unknown or a repeated feature.
+        """
+        if task.name not in self._selections:
+            raise InputError(
+                f"The entry has no selection for {task.name}. Call entry.select(task, columns) "
+                "before you write it."
+            )
+        return self._selections[task.name].columns(task, max_features)
+
     def check(self, task: Task) -> None:
         """Raise `InputError` unless the entry has predictions that fit ``task``."""
         if task.name not in self:
-            raise InputError(
-                f"The entry has no predictions for {task.name}, only {', '.join(self)}."
-            )
+            others = ", ".join(self) or "a selection of features"
+            raise InputError(f"The entry has no predictions for {task.name}, only {others}.")
         self._parts[task.name] = fit_to_task(self[task.name], task)
 
     def score(self, task: Task) -> Score:
@@ -157,8 +209,7 @@ class Entry(Mapping[str, Predictions]):
         features: ArrayLike | None,
         claim: float | None,
     ) -> "Entry":
-        if not re.fullmatch(NAME, task.name):
-            raise InputError(f"Name the task in lower-case letters and digits, not {task.name!r}.")
+        _check_name(task)
         if claim is not None and not 0 <= claim <= 1:
             raise InputError(f"claimed_ber is a fraction (0.05 for 5%), but got {claim!r}.")
         confidences = {split: conf for split, (_, conf) in outputs.items() if conf is not None}
@@ -175,6 +226,11 @@ class Entry(Mapping[str, Predictions]):
         )
         self._parts[task.name] = fit_to_task(part, task)
         return self
+
+
+def _check_name(task: Task) -> None:
+    if not re.fullmatch(NAME, task.name):
+        raise InputError(f"Name the task in lower-case letters and digits, not {task.name!r}.")
 
 
 def _predict(task: Task, model: Any, X: Any) -> tuple[Array, Floats | None]:

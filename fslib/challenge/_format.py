@@ -1,4 +1,4 @@
-"""The 2003 entry format (``.resu``, ``.conf``, ``.feat``) and the manifest that fslib adds."""
+"""The 2003 entry format (``.resu``, ``.conf``, ``.feat``) and the files that fslib adds."""
 
 import json
 from typing import Annotated, Any
@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from fslib._core.files import check_format, decode_text
+from fslib._core.reading.archives import File
 from fslib._core.reading.schema import matching, validate
 from fslib._core.types import Array, Floats
-from fslib.challenge._archive import MANIFEST
+from fslib.challenge._archive import MANIFEST, Source, list_members, read_members, selections
 from fslib.challenge._columns import Column, read_column
 from fslib.challenge._predictions import Predictions
+from fslib.challenge._selection import Selection
 from fslib.datasets import SPLITS
 from fslib.errors import InputError
 
@@ -28,7 +30,9 @@ class _Recorded(BaseModel):
     claimed_ber: float | None = Field(None, ge=0, le=1)
 
 
-def format_entry(parts: dict[str, Predictions]) -> dict[str, str]:
+def format_entry(
+    parts: dict[str, Predictions], chosen: dict[str, Selection]
+) -> dict[str, str | bytes]:
     """Return the text of each file."""
     columns: dict[str, Array] = {}
     for name, part in parts.items():
@@ -39,19 +43,49 @@ def format_entry(parts: dict[str, Predictions]) -> dict[str, str]:
         columns |= {f"{name}_{split}.conf": conf for split, conf in part.confidences.items()}
         if part.features is not None:
             columns[f"{name}.feat"] = part.features + 1
-    files = {file: "".join(f"{v!r}\n" for v in values.tolist()) for file, values in columns.items()}
+    files: dict[str, str | bytes] = {
+        file: "".join(f"{v!r}\n" for v in values.tolist()) for file, values in columns.items()
+    }
     sets = {
         name: {key: getattr(part, key) for key in _Recorded.model_fields}
         for name, part in parts.items()
     }
-    return files | {
-        MANIFEST: json.dumps({"format": FORMAT, "sets": sets}, indent=2, sort_keys=True)
+    manifest: dict[str, Any] = {"format": FORMAT, "sets": sets}
+    for name, selection in chosen.items():
+        files[f"{name}.select"] = selection.raw
+        origin = {"fingerprint": selection.fingerprint, "source": selection.source}
+        manifest.setdefault("selections", {})[name] = origin
+    return files | {MANIFEST: json.dumps(manifest, indent=2, sort_keys=True)}
+
+
+def read_entry(
+    source: Source, *, predictions: bool
+) -> tuple[dict[str, Predictions], dict[str, Selection]]:
+    """Return a zip's predictions and its selections, each by data set."""
+    title, files = list_members(source)
+    members = read_members(title, files, predictions=predictions)
+    sets, origins = _manifest(*members[MANIFEST]) if MANIFEST in members else ({}, {})
+    chosen = {
+        name: _selection(title, candidates, origins.get(name, {}))
+        for name, candidates in selections(files).items()
     }
+    return _predictions(members, sets), chosen
 
 
-def parse_entry(members: dict[str, tuple[str, bytes]]) -> dict[str, Predictions]:
-    """Turn the files that `read_members` found into predictions, by data set."""
-    manifest = _manifest(*members[MANIFEST]) if MANIFEST in members else {}
+def _selection(title: str, candidates: list[File], recorded: dict[str, Any]) -> Selection:
+    place, raw, problem = f"{title}: {candidates[0].path}", b"", ""
+    if len(candidates) > 1:
+        problem = f"{place} and {candidates[1].path} are two selections for one data set. Keep one."
+    try:
+        raw = candidates[0].read()
+    except InputError as error:
+        problem = str(error)
+    return Selection(place, raw, problem, recorded.get("fingerprint"), recorded.get("source"))
+
+
+def _predictions(
+    members: dict[str, tuple[str, bytes]], manifest: dict[str, Any]
+) -> dict[str, Predictions]:
     columns: dict[str, Column] = {}
     for name, (file, raw) in members.items():
         if name != MANIFEST:
@@ -136,12 +170,17 @@ def _features(column: Column) -> Array:
     return values.astype(np.intp) - 1
 
 
-def _manifest(file: str, raw: bytes) -> dict[str, dict[str, Any]]:
+def _manifest(file: str, raw: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return what is recorded of the predictions and of the selections, by data set."""
     try:
         content = json.loads(decode_text(raw))
         version = content["format"]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{file} is damaged ({error}). Write the entry again.") from error
     check_format(version, FORMAT, file)
-    sets = validate(dict[str, _Recorded], content.get("sets"), f"{file} is damaged")
-    return {name: recorded.model_dump() for name, recorded in sets.items()}
+
+    def checked(table: Any) -> dict[str, Any]:
+        sets = validate(dict[str, _Recorded], table, f"{file} is damaged")
+        return {name: recorded.model_dump() for name, recorded in sets.items()}
+
+    return checked(content.get("sets")), checked(content.get("selections", {}))

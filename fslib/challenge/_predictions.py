@@ -67,7 +67,7 @@ def fit_to_task(part: Predictions, task: Task) -> Predictions:
     if part.fingerprint not in (None, task.fingerprint):
         raise InputError(
             f"The entry's {task.name} predictions were made for other data than {task.label}, so "
-            f"they cannot be scored on it. {_advice_on_data(part, task)}"
+            f"they cannot be scored on it. {advice_on_data(part.source, task)}"
         )
     labels, confidences = dict(part.labels), dict(part.confidences)
     undecided = set(part._maybe_header)
@@ -95,12 +95,13 @@ def fit_to_task(part: Predictions, task: Task) -> Predictions:
     return replace(part, labels=labels, confidences=confidences, _maybe_header=frozenset(undecided))
 
 
-def _advice_on_data(part: Predictions, task: Task) -> str:
+def advice_on_data(source: str | None, task: Task) -> str:
+    """Say what to do about work that was done on data from ``source``, and not on ``task``."""
     used = {
         "original": "the original data",
         "replica": "a generated replica, such as the practice data",
         "course": "the data of another course, or of another year",
-    }.get(part.source or "", "data of an unknown source")
+    }.get(source or "", "data of an unknown source")
     if task.source != "course":
         return f"They were made for {used}. Score them on the data that they were made for."
     return (

@@ -13,6 +13,7 @@ from ._course._people import Student as Student
 from ._course._roster import read_roster as read_roster
 from ._course._roster import update_roster as update_roster
 from ._course._score import EntryScore as EntryScore
+from ._course._score import SelectionScore as SelectionScore
 from ._course._teams import Team as Team
 from ._course._teams import Teams as Teams
 from ._intake import collect as collect

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-__all__ = ["case", "close", "entry", "equal", "from_scratch"]
+__all__ = ["case", "close", "entry", "equal", "from_scratch", "selection"]
 
 _LIBRARIES = ("fslib", "sklearn")
 # Base classes and input checks. Their decorators also wrap the very calls that are forbidden.
@@ -278,3 +278,27 @@ def entry(name: str, path: str | os.PathLike[str] = "entry.zip") -> None:
             raise AssertionError("It has no predictions for the test examples.")
         if written[name].claimed_ber is None:
             raise AssertionError("It can be scored, but states no claimed_ber.")
+
+
+def selection(name: str, path: str | os.PathLike[str] = "entry.zip") -> None:
+    """Say whether the entry has a selection of features that the grader will accept.
+
+    This gives no points. The grader trains `fslib.challenge.selection_classifier` on the selected
+    features of the data set ``name`` in its own process, and tests it on the hidden labels.
+    """
+    from fslib.challenge import Entry
+    from fslib.datasets import load
+    from fslib.errors import InputError
+    from fslib.grader._release._manifest import MANIFEST, read_manifest
+
+    with case(f"{path} holds a selection for {name.upper()}"):
+        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            raise AssertionError("nbgrader cannot score a selection. Run: fslib course grade")
+        if not Path(path).is_file():
+            raise AssertionError("There is no such file yet.")
+        is_released = Path("data", MANIFEST).is_file()  # the instructor's source folder is not
+        try:
+            most = read_manifest(Path("data")).max_features.get(name) if is_released else None
+            Entry.read(path, predictions=False).selection(load(name, source="course"), most)
+        except InputError as error:
+            raise AssertionError(str(error)) from None

@@ -7,19 +7,23 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from fslib.errors import InputError
 from fslib.grader._course._data import ensure_data, score_entry, secret_task, website_rows
 from fslib.grader._course._lock import lock_folder, no_access
 from fslib.grader._course._migrate import guard_format_1, migrate, with_format_1_rules
-from fslib.grader._course._score import EntryScore
+from fslib.grader._course._score import EntryScore, SelectionScore
+from fslib.grader._course._selections import score_columns
 from fslib.grader._course._settings import (
     HOMEWORK_NAME,
     HOMEWORK_NAME_RULE,
     Homework,
+    Scale,
+    SelectionScale,
     read_settings,
 )
 from fslib.grader._course._storage import FORMAT, read_versioned
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
     from fslib.datasets import Task
 
 Part = Literal["website", "graded"]
+_Scale = TypeVar("_Scale", Scale, SelectionScale)
 ENTRY = "entry.zip"
 #: In ``secret/``, in place of the seed: the text of `Course.derived_keys`.
 KEYS = "keys.json"
@@ -73,6 +78,9 @@ class Course:
     def reload(self) -> None:
         """Read the settings again. A folder in ``source/`` that has no table gets the defaults."""
         self.settings = settings = with_format_1_rules(read_settings(self.settings_file), self.root)
+        for rubric in settings.homework.values():
+            self._forget_stale(rubric.entries)
+            self._forget_stale(rubric.selections)
         folders = sorted(path.name for path in self.root.glob("source/*") if path.is_dir())
         # A table without a folder may be meant for a folder of nearly its name.
         unused = [name.lower() for name in settings.homework if name not in folders]
@@ -80,6 +88,23 @@ class Course:
             if not get_close_matches(name.lower(), unused, cutoff=0.8):
                 plain = Homework(name, name, settings.limits, settings.late_rules)
                 settings.homework.setdefault(name, plain)
+
+    def scale_basis(self, name: str, scale: Scale | SelectionScale) -> str:
+        """Name what a scale is measured on: the data, and a selection's size."""
+        try:
+            card = read_versioned(self.secret / "data" / f"{name}.json") or {}
+        except PermissionError:
+            raise no_access(self.secret, self.root) from None
+        digest = str(card.get("content") or card.get("sha256"))[:12]
+        return f"{digest}/{scale.max_features}" if isinstance(scale, SelectionScale) else digest
+
+    def _forget_stale(self, scales: dict[str, _Scale]) -> None:
+        """Treat as unmeasured the points that were measured on other data and not changed since."""
+        for name, scale in scales.items():
+            if scale.measured and scale.measured.get("on") != self.scale_basis(name, scale):
+                points = scale.measured.keys() & {"chance", "baseline", "full"}
+                stale = [key for key in points if getattr(scale, key) == scale.measured[key]]
+                scales[name] = replace(scale, **dict.fromkeys(stale))  # type: ignore[arg-type]
 
     def homework(self, name: str) -> Homework:
         """Return a homework's rubric."""
@@ -187,3 +212,17 @@ class Course:
     def score(self, entry: "Entry", name: str, part: Part = "graded") -> EntryScore:
         """Score an entry on one part of a test set; `InputError` if it does not fit the data."""
         return score_entry(entry, self.task(name), self.test_rows(name, part))
+
+    def score_selection(self, entry: "Entry", homework: str, dataset: str) -> SelectionScore:
+        """Score an entry's selection on the graded test examples. The score is kept in ``secret/``.
+
+        Raises
+        ------
+        InputError
+            If the list is missing, breaks the homework's rules or does not fit the data.
+        """
+        scales = self.homework(homework).selections
+        if dataset not in scales:
+            raise InputError(f"{homework} asks for no selection of the features of {dataset}.")
+        columns = entry.selection(self.task(dataset), scales[dataset].max_features)
+        return score_columns(self, dataset, columns)

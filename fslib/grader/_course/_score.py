@@ -24,3 +24,14 @@ class EntryScore:
             return False
         spread = (self.error_bar**2 + (self.claimed_error_bar or 0.0) ** 2) ** 0.5
         return bool(self.ber - self.claimed_ber > 3 * spread)
+
+
+@dataclass(frozen=True)
+class SelectionScore:
+    """What the fixed classifier achieves with a selection, on the graded test examples."""
+
+    ber: float
+    error_bar: float
+    n_features: int
+    #: Probes over features selected; ``None`` where the probes are unknown.
+    probe_fraction: float | None

@@ -1,5 +1,6 @@
 """Read and check ``course.toml``. An unknown or doubtful setting is refused, never ignored."""
 
+import math
 import re
 import tomllib
 from dataclasses import dataclass, field, fields, replace
@@ -130,6 +131,13 @@ class Scale(_Table):
     baseline_credit: Fraction = 0.6
     full_from: Literal["reference", "solution"] = "reference"
     overclaim_penalty: Fraction = 0.0
+    #: Written by `release`: the points that it measured, and ``on`` what.
+    measured: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no point remains to be measured."""
+        return None not in (self.baseline, self.full)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -155,6 +163,61 @@ class Scale(_Table):
             gain = (self.baseline - ber) / (self.baseline - self.full)
             return self.baseline_credit + (1 - self.baseline_credit) * gain
         return self.baseline_credit * max(0.0, (self.chance - ber) / (self.chance - self.baseline))
+
+
+@pydantic.dataclasses.dataclass(frozen=True)
+class SelectionScale(_Table):
+    """Turns a selection's BER into a share of its points. Unmeasured points are ``None``."""
+
+    max_features: Count
+    chance: Fraction | None = None
+    #: The BER of a plain ranking. It counts only if it lies between ``full`` and ``chance``.
+    baseline: Fraction | None = None
+    full: Fraction | None = None
+    baseline_credit: Fraction = 0.5
+    #: Written by `release`: the points that it measured, and ``on`` what.
+    measured: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.chance is not None and (self.full or 0.0) >= self.chance:
+            raise _TableError("these are error rates, so full must be below chance.")
+        return self
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no point remains to be measured."""
+        return None not in (self.chance, self.baseline, self.full)
+
+    def credit(self, ber: float) -> float:
+        """Interpolate the BER's logarithm: 0 at ``chance``, and 1 at ``full``.
+
+        Each halving of the error thus earns the same. Where the baseline would earn more than
+        ``baseline_credit``, the line is bent down to pass through that point.
+
+        Examples
+        --------
+        >>> scale = SelectionScale(max_features=5, chance=0.4, baseline=0.4, full=0.05)
+        >>> [round(scale.credit(ber), 2) for ber in (0.5, 0.2, 0.1, 0.05)]
+        [0.0, 0.33, 0.67, 1.0]
+        >>> scale = replace(scale, baseline=0.1)
+        >>> [round(scale.credit(ber), 2) for ber in (0.5, 0.2, 0.1, 0.05)]
+        [0.0, 0.25, 0.5, 1.0]
+        """
+        if self.chance is None or self.baseline is None or self.full is None:
+            raise ValueError("The scale has not been measured.")
+        if not self.full < ber < self.chance:
+            return float(ber <= self.full)
+        span = math.log(self.chance / max(self.full, min(ber, 0.001)))  # 0 has no logarithm
+        gain = math.log(self.chance / ber) / span
+        if not self.full < self.baseline < self.chance:
+            return gain
+        bend = math.log(self.chance / self.baseline) / span
+        if bend <= self.baseline_credit:
+            return gain
+        if gain <= bend:
+            return self.baseline_credit * gain / bend
+        return 1 - (1 - self.baseline_credit) * (1 - gain) / (1 - bend)
 
 
 @pydantic.dataclasses.dataclass(frozen=True)
@@ -216,6 +279,9 @@ class _HomeworkTable(_Table):
     title: Text | None = None
     datasets: tuple[DataName, ...] = ()
     entry: dict[DataName, Scale] = field(default_factory=dict)
+    selection: dict[DataName, SelectionScale] = field(default_factory=dict)
+    weight: Annotated[Number, _between(0, 1e6)] = 1.0
+    teams: Switch = False
     points: dict[str, Annotated[Number, _between(0, 1e6)]] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     due: Any = None
@@ -256,6 +322,34 @@ class Homework:
     #: Patterns of files in the source folder, which overrule the search for solutions in them.
     always_release: tuple[str, ...] = ()
     never_release: tuple[str, ...] = ()
+    selections: dict[str, SelectionScale] = field(default_factory=dict)
+    #: Its share of the term's grade, relative to the other homework.
+    weight: float = 1.0
+    #: Whether it is done in teams.
+    teams: bool = False
+
+    @property
+    def takes_entry(self) -> bool:
+        """Whether an ``entry.zip`` earns points, by its predictions or by its selections."""
+        return bool(self.entries or self.selections)
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The tables, such as ``entry.gisette``, whose scale is still to be measured."""
+        tables = [f"entry.{name}" for name, s in self.entries.items() if not s.is_complete]
+        return tables + [f"selection.{n}" for n, s in self.selections.items() if not s.is_complete]
+
+    def scale_lines(self) -> list[str]:
+        """Describe each measured scale in a sentence."""
+        lines = [
+            f"{name}: baseline BER {scale.baseline:.2%}, full marks at {scale.full:.2%}."
+            for name, scale in self.entries.items()
+        ]
+        return lines + [
+            f"{name}, {scale.max_features} features: no marks at a BER of {scale.chance:.2%}, "
+            f"full marks at {scale.full:.2%}."
+            for name, scale in self.selections.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -292,6 +386,8 @@ def _in_plain_words(error: ValidationError, path: Path) -> InputError:
         cause = str(details["error"])
     elif "expected" in details:
         cause = f"must be {details['expected']}, not {value!r}.".replace("'", '"')
+    elif found["type"] == "missing":
+        cause = "is missing."
     elif found["type"] == "tuple_type":
         cause = f'must be a list, such as ["one", "two"], not {value!r}.'
     else:
@@ -308,13 +404,16 @@ def _homework(name: str, file: _File, written: dict[str, Any]) -> Homework:
         title=table.title or name,
         limits=replace(file.limits, **written.get("limits", {})),
         late_rules=replace(file.late, **(no_rate | late)),
-        datasets=tuple(dict.fromkeys([*table.datasets, *table.entry])),
+        datasets=tuple(dict.fromkeys([*table.datasets, *table.entry, *table.selection])),
         entries=table.entry,
         points={cell: float(points) for cell, points in table.points.items()},
         due=table.due,
         extensions=table.extensions,
         always_release=table.always_release,
         never_release=table.never_release,
+        selections=table.selection,
+        weight=float(table.weight),
+        teams=table.teams,
     )
 
 

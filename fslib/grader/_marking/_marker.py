@@ -12,10 +12,11 @@ from fslib._core.files import file_digest
 from fslib.errors import InputError
 from fslib.grader._course._data import WEBSITE_SHARE, release_data
 from fslib.grader._course._folder import Course
+from fslib.grader._course._settings import Scale, SelectionScale
 from fslib.grader._course._times import clock_zones
 from fslib.grader._intake import Submission, read_submission
 from fslib.grader._marking._attempt import Attempt
-from fslib.grader._marking._entries import entry_question, entry_scores
+from fslib.grader._marking._entries import entry_question, score_entry_file
 from fslib.grader._marking._points import Marking
 from fslib.grader._marking._records import run_entry
 from fslib.grader._marking._result import Question, Result
@@ -76,12 +77,16 @@ class Marker:
         for cell in self.homework.points.keys() - rules.keys():
             known = ", ".join(rules)
             raise InputError(f"{place}.points]: no graded cell is called {cell!r}. Known: {known}.")
-        cells = {rule.dataset for rule in rules.values() if rule.kind == "entry"}
-        for name in cells ^ self.homework.entries.keys():
-            raise InputError(
-                f"{place}.entry.{name}] and a test cell called entry-{name} in "
-                f"{self.assignment.folder} belong together, but one of them is missing."
-            )
+        scored = [rule for rule in rules.values() if rule.kind == "entry"]
+        tables = {"entry": self.homework.entries, "selection": self.homework.selections}
+        for kind, scales in tables.items():
+            cells = {rule.dataset for rule in scored if rule.cell.startswith(kind)}
+            for name in cells ^ set(scales):
+                raise InputError(
+                    f"{place}.{kind}.{name}] and a test cell called {kind}-{name} in "
+                    f"{self.assignment.folder} belong together, but one of them is missing. The "
+                    f'cell holds check.{kind}("{name}").'
+                )
 
     @cached_property
     def isolate(self) -> bool:
@@ -100,21 +105,26 @@ class Marker:
     @cached_property
     def rubric(self) -> dict[str, object]:
         """All that decides a grade, besides the hand-in and the data."""
+
+        def points(scale: Scale | SelectionScale) -> dict[str, object]:
+            return {key: value for key, value in asdict(scale).items() if key != "measured"}
+
+        selections = {name: points(scale) for name, scale in self.homework.selections.items()}
         return {
             "source_sha256": self.assignment.digest,
             "points": {rule.id: rule.points for rule in self.assignment.rules.values()},
-            "scales": {name: asdict(scale) for name, scale in self.homework.entries.items()},
+            "scales": {name: points(scale) for name, scale in self.homework.entries.items()},
             "limits": asdict(self.homework.limits),
+            **({"selections": selections} if selections else {}),
         }
 
     def require_scales(self) -> None:
-        """Raise `InputError` unless every entry's scale has been measured."""
-        for name, scale in self.homework.entries.items():
-            if scale.baseline is None or scale.full is None:
-                raise InputError(
-                    f"{self.course.settings_file}, [homework.{self.name}.entry.{name}]: the scale "
-                    f"is not measured yet. Run: fslib course release {self.name}"
-                )
+        """Raise `InputError` unless every scale has been measured on this course's data."""
+        for table in self.homework.unmeasured:
+            raise InputError(
+                f"{self.course.settings_file}, [homework.{self.name}.{table}]: the scale "
+                f"is not measured yet. Run: fslib course release {self.name}"
+            )
 
     def read(self, student: str, folder: Path, final_entry: Path | None = None) -> Work:
         """Read a hand-in and plan its runs."""
@@ -130,7 +140,7 @@ class Marker:
 
     def plan(self, work: Work, *, make_entry: bool, only: Collection[str] | None = None) -> None:
         """Give the work a job for each of its notebooks."""
-        entries, limits = bool(self.homework.entries), self.homework.limits
+        entries, limits = self.homework.takes_entry, self.homework.limits
         for name, notebook in work.submission.notebooks.items():
             work.attempts[name] = Attempt(
                 self.assignment.notebooks[name],
@@ -212,17 +222,13 @@ class Marker:
             result.status, result.detail = "unreadable", problem or "it holds no file"
         elif not work.attempts:
             result.status, result.detail = "entry only", "no notebook was handed in"
-        problems = self._score_entry(work, runs, result, previous) if self.homework.entries else {}
+        problems = (
+            self._score_entry(work, runs, result, previous) if self.homework.takes_entry else {}
+        )
         for name, master in self.assignment.notebooks.items():
             for rule in master.rules.values():
                 if rule.kind == "entry":
-                    scale, score = (
-                        self.homework.entries[rule.dataset],
-                        result.entries.get(rule.dataset),
-                    )
-                    marked[rule.id] = entry_question(
-                        rule, scale, score, problems.get(rule.dataset, "")
-                    )
+                    marked[rule.id] = entry_question(rule, self.homework, result, problems)
                 elif name not in work.attempts:
                     question = Question(rule.id, rule.title, rule.kind, rule.points, 0.0)
                     question.message, question.outcome = "There is no notebook to mark.", "not run"
@@ -249,18 +255,26 @@ class Marker:
             entry, result.entry_source = run_entry(written[0]), "run"
             result.notes.append("No entry was handed in; the one that the notebook wrote counts.")
         if entry is None:
-            return dict.fromkeys(self.homework.entries, "No entry was handed in or written.")
+            return {}
         if isinstance(entry, Path) and entry.is_relative_to(self.course.root):
             result.entry_file = entry.relative_to(self.course.root).as_posix()
         digest = (
             file_digest(entry) if isinstance(entry, Path) else hashlib.sha256(entry).hexdigest()
         )
-        basis = [digest, self.data_digests, list(self.homework.entries), WEBSITE_SHARE, __version__]
+        basis: list[object] = [
+            digest,
+            self.data_digests,
+            list(self.homework.entries),
+            WEBSITE_SHARE,
+            __version__,
+        ]
+        basis += [(name, scale.max_features) for name, scale in self.homework.selections.items()]
         key = hashlib.sha256(json.dumps(basis).encode()).hexdigest()
         if previous and previous.provenance.get("entry", {}).get("key") == key:
-            result.entries, problems = previous.entries, previous.provenance["entry"]["problems"]
+            result.entries, result.selections = previous.entries, previous.selections
+            problems = previous.provenance["entry"]["problems"]
         else:
-            result.entries, problems = entry_scores(self.course, self.homework, entry)
+            problems = score_entry_file(self.course, self.homework, entry, result)
         result.provenance["entry"] = {"sha256": digest, "key": key, "problems": problems}
         result.flags += [f"Entry not scored. {cause}" for cause in dict.fromkeys(problems.values())]
         return dict(problems)

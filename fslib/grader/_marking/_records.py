@@ -11,7 +11,7 @@ from typing import Any
 
 from fslib._core.files import write_bytes, write_text
 from fslib.grader._course._folder import Course
-from fslib.grader._course._score import EntryScore
+from fslib.grader._course._score import EntryScore, SelectionScore
 from fslib.grader._course._storage import FORMAT, read_versioned
 from fslib.grader._marking._result import Case, Question, Result
 from fslib.grader._running._job import Job, Run
@@ -30,6 +30,8 @@ def read_record(path: Path) -> Result | None:
         return None
     try:
         stored["entries"] = {name: EntryScore(**s) for name, s in stored["entries"].items()}
+        selections = stored.get("selections", {}).items()
+        stored["selections"] = {name: SelectionScore(**s) for name, s in selections}
         stored["questions"] = [
             Question(**{**question, "cases": list(map(_case, question["cases"]))})
             for question in stored["questions"]

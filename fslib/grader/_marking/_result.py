@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from fslib.grader._course._score import EntryScore
+from fslib.grader._course._score import EntryScore, SelectionScore
 
 Status = Literal["graded", "entry only", "unreadable", "missing", "failed", "pending"]
 
@@ -84,12 +84,20 @@ class Result:
     waits_for_time: bool = False
     #: Whether a person has flagged it in Formgrader.
     flagged: bool = False
+    selections: dict[str, SelectionScore] = field(default_factory=dict)
 
     def __getitem__(self, cell: str) -> Question:
         for question in self.questions:
             if question.id == cell:
                 return question
         raise KeyError(cell)
+
+    def score_of(self, question: Question) -> EntryScore | SelectionScore | None:
+        """Return the score behind the points of an entry or a selection, if there is one."""
+        if question.kind != "entry":
+            return None
+        kind, _, name = question.id.rpartition("/")[2].partition("-")
+        return self.selections.get(name) if kind == "selection" else self.entries.get(name)
 
     @property
     def max_points(self) -> float:
@@ -114,7 +122,8 @@ class Result:
         """
         if self.waits_for_time:
             return None
-        marked = bool(self.entries) or any(q.manual is not None for q in self.questions)
+        scored = bool(self.entries or self.selections)
+        marked = scored or any(q.manual is not None for q in self.questions)
         if self.status == "graded" or (self.status in ("entry only", "unreadable") and marked):
             return round(self.earned - self.late_penalty, 2)
         return None

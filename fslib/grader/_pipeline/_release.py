@@ -14,9 +14,8 @@ from fslib.grader._release._master import dump
 
 
 def ensure_scales(course: Course, homework: str) -> list[str]:
-    """Measure the scales that are not yet in ``course.toml``, and return any warnings."""
-    scales = course.homework(homework).entries.values()
-    if all(None not in (scale.baseline, scale.full) for scale in scales):
+    """Measure the scales that ``course.toml`` lacks for this data, and return any warnings."""
+    if not course.homework(homework).unmeasured:
         return []
     from fslib.grader._pipeline._scale import measure_scales
 

@@ -1,7 +1,6 @@
-"""Measure the scale of a homework's entries on the course's own data."""
+"""Measure the scale of a homework's entries and selections on the course's own data."""
 
 import io
-import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,8 @@ from fslib.errors import InputError
 from fslib.grader._course._folder import Course
 from fslib.grader._marking._marker import Marker
 from fslib.grader._marking._records import run_entry
+from fslib.grader._pipeline._measured import rounded_up, write_measured
+from fslib.grader._pipeline._selection_scale import measure_selection
 from fslib.grader._pipeline._trials import run_variant
 
 
@@ -57,33 +58,33 @@ def _solution_entry(marker: Marker) -> Entry:
     return Entry.read(io.BytesIO(run_entry(written[0])))
 
 
-def _rounded_up(ber: float) -> float:
-    return math.ceil(round(ber * 1e5, 6)) / 1e5
-
-
 def measure_scales(marker: Marker) -> list[str]:
     """Write the scales' missing points to ``course.toml``, and return any warnings."""
-    course, homework, scales = marker.course, marker.name, marker.homework.entries
+    course, homework = marker.course, marker.name
+    scales, selections = marker.homework.entries, marker.homework.selections
     unmeasured = [scale for scale in scales.values() if scale.full is None]
     by_solution = any(scale.full_from == "solution" for scale in unmeasured)
+    by_solution |= any(scale.full is None for scale in selections.values())
     lower, upper = Entry(), _solution_entry(marker) if by_solution else Entry()
-    document = tomlkit.parse(decode_text(course.settings_file.read_bytes()))
+    document: Any = tomlkit.parse(decode_text(course.settings_file.read_bytes()))
     warnings = []
     for name, scale in scales.items():
+        if scale.is_complete:
+            continue
         place = f"{course.settings_file}, [homework.{homework}.entry.{name}]"
         baseline, full, luck = scale.baseline, scale.full, 0.0
         if baseline is None:
             task = course.task(name)
             lower.add(task, _baseline_model(_recipe(course, name)).fit(task.X_train, task.y_train))
             # A baseline that fails altogether must still leave room between itself and chance.
-            baseline = min(_rounded_up(course.score(lower, name).ber), 0.98 * scale.chance)
+            baseline = min(rounded_up(course.score(lower, name).ber), 0.98 * scale.chance)
         if full is None:
             if scale.full_from == "reference":
                 _add_reference(course, name, upper, place)
             best = course.score(upper, name)
             # An equally good model may be unlucky by an error bar, and still earns full marks.
             margin = min(best.error_bar, max(0.0, (baseline - best.ber) / 2))
-            full, luck = _rounded_up(best.ber + margin), best.error_bar
+            full, luck = rounded_up(best.ber + margin), best.error_bar
         if full >= scale.chance or (scale.baseline is not None and full > baseline):
             raise InputError(
                 f"{place}: full marks would need a BER of {full:.4f}, which is no better than "
@@ -98,12 +99,18 @@ def measure_scales(marker: Marker) -> list[str]:
                 "apart, so luck decides much of the points between them. To give it less say, "
                 f"raise baseline_credit under [homework.{homework}.entry.{name}]."
             )
-        table: Any = document
-        for key in ("homework", homework, "entry", name):
-            table = table[key]
-        table["baseline"], table["full"] = baseline, full
+        points = {"baseline": baseline, "full": full}
+        if new := {key: value for key, value in points.items() if getattr(scale, key) is None}:
+            table = document["homework"][homework]["entry"][name]
+            write_measured(table, new, course.scale_basis(name, scale))
+    for name, selection in selections.items():
+        if not selection.is_complete:
+            new, doubts = measure_selection(course, homework, name, upper)
+            table = document["homework"][homework]["selection"][name]
+            write_measured(table, new, course.scale_basis(name, selection))
+            warnings += doubts
     for entry, point in ((lower, "baseline"), (upper, "full")):
-        if entry:
+        if entry or entry.selected:
             entry.write(course.scale_entry(homework, point))  # type: ignore[arg-type]
     write_text(course.settings_file, tomlkit.dumps(document))
     course.reload()

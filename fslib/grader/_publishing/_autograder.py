@@ -131,7 +131,7 @@ def gradescope_results(result: Result) -> dict[str, Any]:
         lines.insert(0, f"Your notebook was NOT graded: {result.detail}. Please upload it again.")
     for question in automatic:
         if question.kind == "entry":
-            read = question.id.rpartition("entry-")[2] in result.entries
+            read = result.score_of(question) is not None
             lines.append(f"{question.id}: {'received' if read else question.message}")
         lines += [_case_line(case) for case in question.cases if not case.hidden]
     tests = list(map(_test, automatic))

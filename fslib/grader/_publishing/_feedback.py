@@ -148,7 +148,14 @@ class FeedbackPages:
             for question in result.questions
             if question.id.rpartition("/")[2] == f"entry-{name}"
         }
-        facts = {"result": result, "entries": entries, "models": models or {}}
+        selections = {
+            question.id: self._homework.selections[name]
+            for name in result.selections
+            for question in result.questions
+            if question.id.rpartition("/")[2] == f"selection-{name}"
+        }
+        facts = {"result": result, "entries": entries, "selections": selections}
+        facts["models"] = models or {}
         page = self._fill(self._template, result.student, provisional=provisional, **facts)
         return _labelled(page) if provisional else page
 

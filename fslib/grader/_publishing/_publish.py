@@ -60,7 +60,7 @@ def publish(
     if until:
         notices.append(
             f"The feedback leaves out expected values and the graded BER until {until}. "
-            f"Then run this again: fslib course grade {homework}"
+            f"An entry's points wait too. Then run this again: fslib course grade {homework}"
         )
     write_overview(course, homework, results, notices)
     return notices

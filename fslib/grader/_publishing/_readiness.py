@@ -15,7 +15,10 @@ from fslib.grader._marking._result import Case, Question, Result
 
 _CHOICES = ("wait", "provisional", "zero")
 _WRONG = "The result is not the expected one. The details follow once nobody can hand in any more."
-_SCORED = "Your entry was scored. Its error rate follows once nobody can hand in any more."
+_SCORED = (
+    "Your entry was scored for {}. Its error rate and its points (up to {:g}) follow once nobody "
+    "can hand in any more. They are not in the total above."
+)
 
 _Check = TypeVar("_Check", Case, Question)
 
@@ -52,7 +55,7 @@ def withheld_until(course: Course, homework: str) -> str:
     if last and datetime.now(UTC) <= last:
         local = last.astimezone(ZoneInfo(course.settings.timezone))
         events.append(f"the last deadline has passed ({local:%Y-%m-%d %H:%M %Z})")
-    if course.homework(homework).entries and _is_open_on_website(course, homework):
+    if course.homework(homework).takes_entry and _is_open_on_website(course, homework):
         events.append(f"the challenge is closed (fslib course close {homework})")
     return " and ".join(events)
 
@@ -73,17 +76,20 @@ def _is_open_on_website(course: Course, homework: str) -> bool:
 def without_secrets(result: Result) -> Result:
     """Return a result without the hidden tests' expected values and the graded BER.
 
+    The questions that a BER decides are left out, since their points would reveal it.
     A template is given only this copy, so a course's own template cannot show them either.
     """
-    questions = []
+    questions, scored = list[Question](), list[Question]()
     for question in result.questions:
         if question.kind == "test":
             cases = [_without_values(case) if case.hidden else case for case in question.cases]
             question = replace(_without_values(question), cases=cases)
-        elif question.kind == "entry" and question.id.rpartition("entry-")[2] in result.entries:
-            question = replace(question, message=_SCORED)
-        questions.append(question)
-    return replace(result, questions=questions, entries={}, flags=[])
+        (scored if result.score_of(question) else questions).append(question)
+    notes = list(result.notes)
+    if scored:
+        names, points = ", ".join(q.id for q in scored), sum(q.max_points for q in scored)
+        notes.append(_SCORED.format(names, points))
+    return replace(result, questions=questions, notes=notes, entries={}, selections={}, flags=[])
 
 
 def _without_values(check: _Check) -> _Check:

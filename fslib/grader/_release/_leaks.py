@@ -141,7 +141,7 @@ class Secrets:
 
     def _by_name(self, name: str, raw: bytes) -> str:
         path = PurePosixPath(name.lower())
-        if path.suffix == ".resu" or path.name.endswith("entry.zip"):
+        if path.suffix in (".resu", ".select") or path.name.endswith("entry.zip"):
             return f"it is an entry, {LEFT_BY_A_RUN}"
         if _is_journal(path.name, raw):
             return f"it is a journal, {LEFT_BY_A_RUN}"

@@ -20,11 +20,15 @@ class Released(NamedTuple):
     homework: str
     limits: Limits
     notebooks: dict[str, Master]
+    #: How many features each selection may have, by data set.
+    max_features: dict[str, int]
 
 
 def manifest(assignment: Assignment, homework: Homework) -> str:
     """Return what a student's copy needs to know of the release. It holds nothing hidden."""
     facts = {"format": FORMAT, "homework": assignment.name, "limits": asdict(homework.limits)}
+    if scales := homework.selections:
+        facts["max_features"] = {name: scale.max_features for name, scale in scales.items()}
     notebooks = {name: master.release for name, master in assignment.notebooks.items()}
     if list(notebooks) == [assignment.name]:
         return json.dumps(facts | {"notebook": notebooks[assignment.name]})
@@ -38,7 +42,8 @@ def read_manifest(data: Path) -> Released:
         facts = read_versioned(origin) or {}
         notebooks = facts.get("notebooks") or {facts["homework"]: facts["notebook"]}
         masters = {k: Master(origin, k, Versions(v, v, v)) for k, v in notebooks.items()}
-        return Released(facts["homework"], Limits(**facts["limits"]), masters)
+        sizes = dict(facts.get("max_features", {}))
+        return Released(facts["homework"], Limits(**facts["limits"]), masters, sizes)
     except (KeyError, TypeError, AttributeError):
         raise InputError(
             f"{origin} is missing or damaged. Keep the notebook beside the data folder that came "

@@ -46,8 +46,13 @@ class Rule:
 
     @property
     def dataset(self) -> str:
-        """The data set of an entry's cell, whose id is ``entry-<data set>``."""
-        return self.cell.removeprefix("entry-")
+        """The data set of a cell whose id is ``entry-<data set>`` or ``selection-<data set>``."""
+        return self.cell.partition("-")[2]
+
+    @property
+    def is_selection(self) -> bool:
+        """Whether the cell scores the entry's selection of features, and not its predictions."""
+        return self.kind == "entry" and self.cell.startswith("selection-")
 
 
 def role(cell: Cell) -> dict[str, Any]:
@@ -150,7 +155,9 @@ class Master:
         rule = Rule(self.prefix + key, key, self.headings[key], "test", float(marks["points"]))
         if marks.get("solution") or marks.get("task") or cell["cell_type"] != "code":
             return replace(rule, kind="written")
-        if key.startswith("entry-"):
+        # An ordinary test of a course on feature selection may well be called selection-something.
+        is_selection = key.startswith("selection-") and "check.selection" in cell["source"]
+        if key.startswith("entry-") or is_selection:
             return replace(rule, kind="entry")
         steps = tuple(split_test(cell["source"], public["source"]))
         weights = [step.weight for step in steps if step.title]

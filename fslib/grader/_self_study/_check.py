@@ -11,7 +11,7 @@ from fslib.grader._marking._attempt import Attempt
 from fslib.grader._marking._points import Marking
 from fslib.grader._marking._result import Case, Question
 from fslib.grader._release._manifest import Released, read_manifest
-from fslib.grader._release._master import Master, Notebook
+from fslib.grader._release._master import Master, Notebook, Rule
 from fslib.grader._running._job import Job, run_job
 from fslib.grader._running._sandbox import isolation_problem
 from fslib.grader._self_study._entry import entry_warning
@@ -77,17 +77,22 @@ def mention_loops(questions: list[Question]) -> None:
                 part.message += " Is there a loop that never ends?"
 
 
-def _check_entry(path: Path, names: list[str], report: Check) -> None:
+def _check_entry(path: Path, rules: list[Rule], released: Released, report: Check) -> None:
     from fslib.challenge import Entry
     from fslib.datasets import load
 
     if not (path.parent / ENTRY).is_file():
         report.problems.append(f"There is no {ENTRY} beside the notebook.")
         return
-    for name in names:
+    for rule in rules:
+        name = rule.dataset
         try:
-            entry = Entry.read(path.parent / ENTRY)
-            entry.check(load(name, source="course", folder=path.parent / "data"))
+            entry = Entry.read(path.parent / ENTRY, predictions=not rule.is_selection)
+            task = load(name, source="course", folder=path.parent / "data")
+            if rule.is_selection:
+                entry.selection(task, released.max_features.get(name))
+                continue
+            entry.check(task)
         except InputError as error:
             report.problems += [] if str(error) in report.problems else [str(error)]
             continue
@@ -113,7 +118,7 @@ def check_notebook(notebook: str | os.PathLike[str]) -> Check:
     released, master = released_version(path)
     repaired, notes, flags = repaired_notebook(path, master)
     report = Check(released.homework, problems=flags, notes=notes)
-    entries = [rule.dataset for rule in master.rules.values() if rule.kind == "entry"]
+    entries = [rule for rule in master.rules.values() if rule.kind == "entry"]
     attempt = Attempt(master, repaired, skip_long=bool(entries))
     files = {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in neighbours(path)}
     job = Job(
@@ -142,7 +147,7 @@ def check_notebook(notebook: str | os.PathLike[str]) -> Check:
     if failing:
         report.problems.append(f"Visible tests fail in: {', '.join(failing)}.")
     if entries:
-        _check_entry(path, entries, report)
+        _check_entry(path, entries, released, report)
         report.notes += filter(None, [entry_warning(path, repaired, master)])
     if entries and is_practice(path.parent):
         report.notes.append("This is practice data. A course scores only entries for its own data.")
