@@ -37,8 +37,14 @@ LARGE = ["bits, several blocks", "rounded, several blocks", "rounded, ties", "ro
 def test_relief_is_the_plain_ratio_of_sums(kind, rng):
     X, y = example(kind, rng)
     misses, hits = plain_misses_and_hits(X, y, 4, power=2)
+    added = np.zeros(X.shape[1])
+    if kind == "mixed":  # measurements beside columns with few values
+        few = np.array([len(set(column)) <= 10 for column in X.T])
+        spread = np.abs(X - X.mean(axis=0)).mean(axis=0)
+        usual = spread * np.median((hits / spread)[~few])
+        added = (usual - hits) * few * (hits < 0.75 * usual)
     for form in (X, sparse.csr_array(X)):
-        assert_allclose(Relief().fit(form, y).scores_, misses / hits)
+        assert_allclose(Relief().fit(form, y).scores_, (misses + added) / (hits + added))
 
 
 @pytest.mark.parametrize("kind", SMALL + LARGE)
@@ -135,3 +141,20 @@ def test_xor_is_found_where_a_ranking_fails(selector, rng):
     y = X[:, 3] * X[:, 8] > 0
     assert_array_equal(selector.fit(X, y).get_support(True), [3, 8])
     assert Rank("s2n", 2).fit(X, y).get_support(True).tolist() != [3, 8]
+
+
+@pytest.mark.parametrize("levels", [2, 3, 5])
+@pytest.mark.parametrize("width", [1, 5])
+def test_noise_with_few_values_does_not_beat_useful_features(levels, width):
+    """Two useful measurements and one useful yes-or-no column, among noise of both kinds."""
+    right = 0
+    for seed in range(100, 110):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(2, size=300)
+        measured, few = rng.normal(size=(300, 5)), rng.integers(levels, size=(300, 3))
+        measured[:, :2] += 1.2 * y[:, None]
+        useful = np.where(rng.random(300) < 0.8, y, 1 - y)
+        X = np.column_stack([measured, width * few / few.std(axis=0)])
+        right += set(Relief(2).fit(X, y).get_support(True)) == {0, 1}
+        right += set(Relief(3).fit(np.column_stack([X, useful]), y).get_support(True)) == {0, 1, 8}
+    assert right >= 18

@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from fslib._core.matrices import column_moments
 from fslib._core.selector import Ranker, resolve_count
@@ -54,10 +55,15 @@ class Relief(Ranker):
     differ. The ratio comes from CLOP, the MATLAB toolbox of the original course. Kira and Rendell
     subtract the two sums, and so does `ReliefF`.
 
+    In a table that mixes measurements with features of at most ten values, near neighbours nearly
+    always agree on the latter. If such a feature's distance to hits is below three quarters of what
+    is usual for the measurements, the missing distance is added to both sums. Otherwise a ratio of
+    two tiny sums would put noise first.
+
     This class is written for speed. To learn the method, read `fslib.filters.plain.relief`, which
     has ten lines. In a notebook, run ``from fslib.filters import plain``, and then
-    ``plain.relief??``. It gives the same scores, unless neighbours tie or ``standardize`` or
-    ``balance`` takes effect.
+    ``plain.relief??``. It gives the same scores, unless neighbours tie, that distance is added, or
+    ``standardize`` or ``balance`` takes effect.
 
     Parameters
     ----------
@@ -136,7 +142,10 @@ class Relief(Ranker):
             sums += distances.sum_differences(examples, neighbours, np.array([as_miss, as_hit]))
         to_misses, to_hits = sums
 
-        scores = signal_over(to_misses, to_hits)  # a division that allows a denominator of 0
+        # Near neighbours nearly always agree on a feature with few values. Both sums are then
+        # tiny and their ratio is chance, so we add the same amount to both.
+        added = _missing_distance(X, to_hits)
+        scores = signal_over(to_misses + added, to_hits + added)  # the denominator may be 0
         self._rank(restore_ties(scores), count)  # scores that differ only by rounding are equal
         return self
 
@@ -154,6 +163,28 @@ class Relief(Ranker):
         if not self.standardized_:
             return X
         return by_row(X * (1 / np.sqrt(np.where(variances > 0, variances, 1.0))))
+
+
+def _missing_distance(X: Matrix, to_hits: Floats) -> Floats:
+    """Return what each feature with few values lacks of the usual distance to hits."""
+    spread, values = _spread_and_values(X)
+    is_measurement = values > 10
+    if is_measurement.all() or not is_measurement.any():
+        return np.zeros(len(to_hits))
+    usual = spread * np.median(to_hits[is_measurement] / spread[is_measurement])
+    return np.where(~is_measurement & (to_hits < 0.75 * usual), usual - to_hits, 0.0)
+
+
+def _spread_and_values(X: Matrix) -> tuple[Floats, Array]:
+    """Return each column's mean absolute deviation, and its number of different values."""
+    spread, values = np.zeros(X.shape[1]), np.zeros(X.shape[1], dtype=int)
+    X = X.tocsc() if sparse.issparse(X) else X
+    for start in range(0, X.shape[1], 256):  # a few columns at a time, to save memory
+        part = slice(start, start + 256)
+        block = np.sort(X[:, part].toarray() if sparse.issparse(X) else X[:, part], axis=0)
+        spread[part] = np.abs(block - block.mean(axis=0)).mean(axis=0)
+        values[part] = 1 + np.count_nonzero(np.diff(block, axis=0), axis=0)
+    return spread, values
 
 
 def _few_columns_dominate(variances: Floats) -> bool:
