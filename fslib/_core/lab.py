@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count, dropwhile
 from pathlib import Path
+from typing import Any
 
 #: The file name of the page that opens first, with the course map.
 START_PAGE = "start.ipynb"
@@ -52,3 +53,12 @@ def places_from_newest(first: Path) -> Iterator[Path]:
     """Yield the `newest_place`, and then the free ones after it."""
     newest = newest_place(first)
     return dropwhile(lambda path: path != newest, places(first))
+
+
+def without_outputs(notebook: dict[str, Any]) -> dict[str, Any]:
+    """Return a notebook as the learner starts it, so that every result is the learner's own."""
+    notebook["metadata"].pop("fslib", None)  # it describes the saved outputs
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return notebook

@@ -37,16 +37,7 @@ def register(commands: Any) -> None:
         step.set_defaults(run=run)
         return step
 
-    init = steps.add_parser("init", help="make a course folder, or take over an nbgrader course")
-    init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument(
-        "--homework",
-        nargs="+",
-        metavar="NAME",
-        help="copy only these (default: all, or none into an existing nbgrader course)",
-    )
-    init.set_defaults(run=_init)
-
+    import_module("fslib.cli._course_start").register(steps)
     add("release", _release, "write the students' version of a homework, with its data")
     add("verify", _verify, "see that the solution earns all automatic points and the blank none")
     grade = add("grade", _grade, "grade what has changed, and write the feedback")
@@ -78,23 +69,6 @@ def register(commands: Any) -> None:
 def printable(text: str) -> str:
     """Keep a student's text from sending commands to the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _init(args: argparse.Namespace) -> None:
-    from fslib.grader import init_course
-
-    course = init_course(args.folder, homework=args.homework)
-    names = list(course.settings.homework)
-    listed = f", with {', '.join(names)}" if names else ""
-    taken_over = (course.root / "backups" / "nbgrader").exists()
-    print(
-        f"{'Took over the nbgrader' if taken_over else 'Made a'} course in {course.root}{listed}."
-    )
-    print("Back up secret/seed, and show it to nobody: the hidden labels follow from it.")
-    step = (
-        f"grade {course.released()[0]}" if course.released() else f"release {[*names, 'NAME'][0]}"
-    )
-    print(f"Next, read course.toml, and in that folder run: fslib course {step}")
 
 
 def _release(args: argparse.Namespace) -> None:

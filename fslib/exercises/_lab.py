@@ -12,7 +12,7 @@ from typing import Any
 
 from fslib._core.content import content_folder
 from fslib._core.files import check_format, write_text
-from fslib._core.lab import COPIED, START_PAGE, newest_place, places_from_newest
+from fslib._core.lab import COPIED, START_PAGE, newest_place, places_from_newest, without_outputs
 from fslib._core.live import WIDGET
 from fslib.errors import InputError
 from fslib.exercises._lectures import lecture_notebooks
@@ -49,7 +49,7 @@ def install_lectures(folder: Path) -> list[Path]:
     sources = {folder / "lectures" / path.name: path for path in lecture_notebooks().values()}
     sources[folder / START_PAGE] = content_folder("lectures") / START_PAGE
     for first, source in sources.items():
-        ours = _without_outputs(json.loads(source.read_bytes()))
+        ours = without_outputs(json.loads(source.read_bytes()))
         current = cells_digest(ours)
         for target in places_from_newest(first):
             theirs, copied_as = _read(target), copied.get(target.name)
@@ -99,15 +99,6 @@ def _read(path: Path) -> Notebook | None:
 
 def _write(path: Path, notebook: Notebook) -> None:
     write_text(path, json.dumps(notebook, indent=1) + "\n")
-
-
-def _without_outputs(notebook: Notebook) -> Notebook:
-    """Return a notebook as the learner starts it, so that every result is the learner's own."""
-    notebook["metadata"].pop("fslib", None)  # it describes the saved outputs
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    return notebook
 
 
 def _read_copied(path: Path) -> dict[str, str]:

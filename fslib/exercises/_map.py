@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from fslib._core.content import content_folder
 from fslib._core.lab import find_lab, newest_place
 from fslib.exercises._lectures import lecture_notebooks
 from fslib.exercises._record import QUIZ, read_record
@@ -55,6 +56,12 @@ def progress(folder: str | Path | None = None) -> Markdown:
             return f"{link} ({new})"
         return link
 
+    def homework(name: str) -> str:
+        """Link to a homework, unless it is a class's that the student has not received yet."""
+        place = f"homework/{name}"
+        is_here = (content_folder("homework") / name).exists() or (lab and (lab / place).exists())
+        return link_to(name, place, f"/{name}.ipynb") if is_here else name
+
     rows: list[str] = []
     done, total, upcoming = 0, 0, ""
     for number, path in lecture_notebooks().items():
@@ -75,7 +82,7 @@ def progress(folder: str | Path | None = None) -> Markdown:
                 " ", "\xa0"
             ),
             "✓" if QUIZ in mine else f"{quiz['right']}\xa0of\xa0{quiz['of']}" if quiz else "",
-            link_to(name, f"homework/{name}", f"/{name}.ipynb") if name else "",
+            homework(name) if name else "",
         )
         rows.append(f"| {' | '.join(cells)} |")
     head = ["| Part | Lecture | Exercises | Quiz | Homework |", "|:--|:--|:--|:-:|:--|"]

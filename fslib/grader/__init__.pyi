@@ -22,6 +22,8 @@ from ._marking._standing import results as results
 from ._pipeline._grade import grade as grade
 from ._pipeline._grade import grade_submission as grade_submission
 from ._pipeline._init import init_course as init_course
+from ._pipeline._kit import make_kit as make_kit
+from ._pipeline._next_year import next_course as next_course
 from ._pipeline._release import release as release
 from ._pipeline._trials import try_homework as try_homework
 from ._publishing import export as export

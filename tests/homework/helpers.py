@@ -31,8 +31,8 @@ def _region(cell, name):
 class Trial:
     """A course with one homework.
 
-    ``sizes`` maps a data set to its ``[datasets.NAME]`` table, which replaces the course's. ``questions``
-    is that of `init_course`.
+    ``sizes`` maps a data set to its ``[datasets.NAME]`` table, which replaces the course's.
+    ``questions`` is that of `init_course`.
     """
 
     def __init__(self, folder, name, sizes=None, *, seed=SEED, questions="practice"):

@@ -24,21 +24,14 @@ CLASS_VERSION = f"{__version__}+class"
 CLASS_WHEEL = f"fslib_course-{CLASS_VERSION}-py3-none-any.whl"
 #: The fold in a notebook's first cell that says how to install fslib.
 ADVICE = re.compile(r"<details>\s*<summary>Did you open this notebook alone.*?</details>", re.S)
-_CLASS_ADVICE = """\
-<details>
-<summary>Did you open this notebook alone, as on Colab? Install fslib first.</summary>
-
-If `fslib lab` or your class's JupyterHub opened this notebook, there is nothing to do. Otherwise, \
-put the wheel file from your class's kit beside the notebook. Run this line in a new cell, and then \
-restart the kernel.
-
-```text
-%pip install "./{wheel}{extra}"
-```
-
-{data}
-</details>"""
-_CLASS_DATA = "Put the `data` folder and the other files that came with this notebook beside it.\n"
+#: What that fold says to a class instead.
+_CLASS_ADVICE = {
+    r"run one of these two lines.*?`ADDRESS`\.": "put the wheel file from your class's kit beside "
+    "the notebook. Run this line in a new cell, and then restart the kernel.",
+    r"fslib_course-[\w.]+-py3-none-any\.whl": CLASS_WHEEL,
+    r'%pip install "fslib-course[^\n]*\n': "",
+    r"In a class, put (.*? beside it\.) If you study alone.*?```\n\n": r"Put \1\n\n",
+}
 
 
 def bundled_homework() -> list[str]:
@@ -104,11 +97,9 @@ def choose_questions(names: Iterable[str], seed: int, forced: Mapping[str, str])
 def class_files(name: str, chosen: Mapping[str, str]) -> dict[str, bytes]:
     """Return a homework's source for a class, with these alternatives in place."""
     files, path = practice_files(name), f"source/{name}/{name}.ipynb"
-    notebook, offered = json.loads(files[path]), alternatives(name)
-    cells = [c for c in notebook["cells"] if "practice" not in c["metadata"].get("tags", ())]
+    notebook, offered = for_a_class(json.loads(files[path])), alternatives(name)
     for key in offered.keys() & chosen.keys():
-        _put_in(cells, json.loads(offered[key][chosen[key]].read_bytes())["cells"])
-    notebook = with_class_advice(notebook | {"cells": cells}, "[course]", _CLASS_DATA)
+        _put_in(notebook["cells"], json.loads(offered[key][chosen[key]].read_bytes())["cells"])
     # The cell is part of the source, so that the instructor can edit it or delete it.
     return files | {path: dump(with_closing_cell(notebook, name)).encode()}
 
@@ -125,9 +116,16 @@ def _put_in(cells: list[Cell], others: list[Cell]) -> None:
             cells.insert(place, cell)
 
 
-def with_class_advice(notebook: Notebook, extra: str, data: str) -> Notebook:
-    """Return a copy of a notebook whose first cell names the wheel of the students' kit."""
-    first, *rest = notebook["cells"]
-    advice = _CLASS_ADVICE.format(wheel=CLASS_WHEEL, extra=extra, data=data)
-    source = ADVICE.sub(lambda _: advice, "".join(first["source"]))
+def for_a_class(notebook: Notebook) -> Notebook:
+    """Return a copy that names the kit's wheel, and lacks the cells that are tagged `practice`."""
+
+    def rewritten(fold: re.Match[str]) -> str:
+        text = fold[0]
+        for old, new in _CLASS_ADVICE.items():
+            text = re.sub(old, new, text, flags=re.S)
+        return text
+
+    cells = notebook["cells"]
+    first, *rest = (cell for cell in cells if "practice" not in cell["metadata"].get("tags", ()))
+    source = ADVICE.sub(rewritten, "".join(first["source"]))
     return notebook | {"cells": [first | {"source": source}, *rest]}

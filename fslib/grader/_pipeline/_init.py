@@ -22,8 +22,8 @@ from fslib.grader._pipeline._bundled import (
     settings_text,
 )
 
-_CONFIG = "nbgrader_config.py"
-_STOCK_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
+CONFIG = "nbgrader_config.py"
+STOCK_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
 _OWN_EXCHANGE = """
 # The folder through which Formgrader releases, collects and returns homework. This one serves for
 # a trial. For a class, name a folder outside the course that the students' accounts can write to.
@@ -42,8 +42,8 @@ def _is_nbgrader_course(root: Path, template: bytes) -> bool:
     """Tell an instructor's own course from an empty folder, or from an `init` that was killed."""
     if (root / "gradebook.db").exists():
         return True
-    if (root / _CONFIG).exists():
-        return not (root / _CONFIG).read_bytes().startswith(template)
+    if (root / CONFIG).exists():
+        return not (root / CONFIG).read_bytes().startswith(template)
     return any(root.glob("source/*/*.ipynb"))
 
 
@@ -71,7 +71,7 @@ def write_secret(root: Path, seed: int) -> None:
 
 def make_exchange(root: Path) -> None:
     """Make the folder of the trial exchange, if the course's settings name it."""
-    if _OWN_EXCHANGE.encode() in (root / _CONFIG).read_bytes():
+    if _OWN_EXCHANGE.encode() in (root / CONFIG).read_bytes():
         (root / "exchange").mkdir(exist_ok=True)
 
 
@@ -114,21 +114,23 @@ def init_course(
     ['hw5']
     """
     root, known = Path(folder).resolve(), bundled_homework()
-    require_bundled([])
-    template = (content_folder("grader") / _CONFIG).read_bytes()
+    if not (content_folder("grader") / CONFIG).exists():
+        require_bundled([])
+    template = (content_folder("grader") / CONFIG).read_bytes()
     if (root / "course.toml").exists():
         raise InputError(f"{root} is a course already.")
     is_taken_over = _is_nbgrader_course(root, template)
     default = [] if is_taken_over else known
     names = default if homework is None else list(dict.fromkeys(homework))
-    require_bundled(names)
+    if names:
+        require_bundled(names)
     if seed is not None and not 0 <= seed < 2**128:
         raise InputError("The seed must be a whole number from 0 to 2**128 - 1.")
 
     config, files, settings = read_config(root), {}, settings_text(names)
-    has_exchange = setting(config, "Exchange.root", "") or _STOCK_EXCHANGE.is_dir()
-    if not (root / _CONFIG).exists():
-        files[_CONFIG] = template + (b"" if has_exchange else _OWN_EXCHANGE.encode())
+    has_exchange = setting(config, "Exchange.root", "") or STOCK_EXCHANGE.is_dir()
+    if not (root / CONFIG).exists():
+        files[CONFIG] = template + (b"" if has_exchange else _OWN_EXCHANGE.encode())
     number = _seed(root, seed)
     if isinstance(questions, str) and questions != "practice":
         raise InputError(f'questions must be a mapping or "practice", not {questions!r}.')

@@ -158,7 +158,7 @@ def grade_practice(notebook: str | os.PathLike[str]) -> tuple[Result, Path]:
     marker = Marker(course, homework)
     work = Work("you", Submission({homework: repaired}, path, extras=neighbours(path)))
     work.submission.notes += notes + flags
-    if marker.homework.entries and (path.parent / ENTRY).is_file():
+    if marker.homework.takes_entry and (path.parent / ENTRY).is_file():
         work.entry, work.entry_source = path.parent / ENTRY, "handed in"
         work.submission.notes += filter(None, [entry_warning(path, repaired, master)])
     marker.plan(work, make_entry=work.entry is None)

@@ -18,6 +18,7 @@ from fslib.errors import InputError
 from fslib.grader._course._settings import parse_settings
 from fslib.grader._intake import read_notebook
 from fslib.grader._pipeline._bundled import ADVICE, practice_files, settings_text
+from fslib.grader._pipeline._wheel import zipped
 from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._closing import is_closing, stated_version, with_closing_cell
 from fslib.grader._release._manifest import MANIFEST, manifest
@@ -67,12 +68,8 @@ class Shipped:
     @cached_property
     def source(self) -> bytes:
         """The source folder and the settings, as a zip whose bytes depend on nothing else."""
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            files = {"course.toml": self._settings.encode(), **practice_files(self.name)}
-            for name, content in files.items():  # packed, so that no search shows a solution
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        return packed.getvalue()
+        # They are packed, so that no search through the learner's folder shows a solution.
+        return zipped({"course.toml": self._settings.encode(), **practice_files(self.name)})
 
     @cached_property
     def files(self) -> dict[str, bytes]:
