@@ -122,6 +122,6 @@ def test_a_scale_narrower_than_its_error_bar_is_pointed_out(light):
     assert release(course, "light") == []
     ber = course.score(Entry.read(course.scale_entry("light", "full")), "toy").ber
     full = f"full = {Course(course.root).homework('light').entries['toy'].full}"
-    edit_settings(course, full, "")
+    edit_settings(course, f"\n{full}", "")
     (warning,) = release(edit_settings(course, "0.45", f"{ber + 0.01:.4f}"), "light")
     assert "less than an error bar" in warning
