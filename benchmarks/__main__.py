@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -9,13 +10,16 @@ for variable in ("OMP", "OPENBLAS", "MKL", "NUMBA"):  # one thread each, set bef
     os.environ[f"{variable}_NUM_THREADS"] = "1"
 
 from benchmarks.measure import Measurement, measure  # noqa: E402
+from benchmarks.released import RELEASED  # noqa: E402
 from benchmarks.report import SCALES, Row, write_page  # noqa: E402
 
 LIMIT, SCALED_LIMIT = 400, 20  # CPU seconds for one side, at the usual and at the tenfold sizes
 
 
-def run_case(module: str, index: int, *, scaled: bool) -> Row:
+def run_case(module: str, index: int, *, scaled: bool, for_page: bool) -> Row:
     case = import_module(module).CASES[index]
+    if for_page and case.peer_name == RELEASED:  # the page is about today's fslib alone
+        case = replace(case, peer=None, peer_name="", note="")
     row = Row(module.rpartition("_")[2], case)
     for scale, factors in SCALES.items():
         if scale != "usual" and not (scaled and case.scales):
@@ -44,7 +48,7 @@ def main() -> int:
         module = f"benchmarks.{path.stem}"
         for index, case in enumerate(import_module(module).CASES):
             if args.k.lower() in f"{path.stem} {case.name}".lower():
-                rows.append(run_case(module, index, scaled=args.scaled))
+                rows.append(run_case(module, index, scaled=args.scaled, for_page=args.page))
                 print(rows[-1].summary(), flush=True)
     if args.page:
         write_page(rows, Path(__file__).parents[1] / "docs")

@@ -41,7 +41,7 @@ def whole_program(data):
     return linprog(costs, -constraints, -np.ones(len(y)), bounds=bounds).fun
 
 
-def rfe_case(name, shape, estimator, target, note, agree=np.array_equal):
+def rfe_case(name, shape, estimator, target, note, agree=np.array_equal, **options):
     return Case(
         name,
         shape,
@@ -52,6 +52,7 @@ def rfe_case(name, shape, estimator, target, note, agree=np.array_equal):
         agree,
         target=target,
         note=note,
+        **options,
     )
 
 
@@ -91,9 +92,17 @@ def same_selection(ours, peer):
     return np.array_equal(ours == 1, peer == 1)
 
 
-LINEAR_SVM, EXACT_SVM = svm.SVC(kernel="linear"), svm.SVC(kernel="linear", tol=1e-8)
+def same_as_exact(ours, peer):
+    exact = feature_selection.RFE(svm.SVC(kernel="linear", tol=1e-8), n_features_to_select=10)
+    return np.array_equal(ours, exact.fit(*linear(*WIDE)).ranking_)
+
+
+LINEAR_SVM, WIDE = svm.SVC(kernel="linear"), (100, 2000)
 SAME = "Every rank is equal."
-TIGHT = f"{SAME} The peer runs at tol=1e-8, because at its default it selects other features."
+TIGHT = (
+    "The peer's default tolerance changes its ranks. Ours equal those that it gives at `tol=1e-8`, "
+    "in a run that is not timed."
+)
 DEFAULT = (
     "The ten selected features are the same. The peer runs at its default tolerance, at which its "
     "lower ranks are only approximate."
@@ -101,7 +110,7 @@ DEFAULT = (
 REAL = {"arcene": (100, 10_000), "dexter": (300, 20_000)}
 
 CASES = [
-    rfe_case("Linear SVM-RFE, wide", (100, 2000), EXACT_SVM, 10, TIGHT),
+    rfe_case("Linear SVM-RFE, wide", WIDE, LINEAR_SVM, 10, TIGHT, same_as_exact, scales=False),
     rfe_case("Linear SVM-RFE, tall", (400, 100), LINEAR_SVM, 1.5, DEFAULT, same_selection),
     rfe_case("Ridge RFE", (100, 2000), linear_model.RidgeClassifier(), 5, SAME),
     beside_release("Ridge RFE, 20,000 features", (100, 20_000), ridge_rfe, 4),

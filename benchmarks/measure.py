@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import os
 import time
 import warnings
 from contextlib import suppress
@@ -20,7 +21,7 @@ MAX_BYTES = 6 * 2**30
 @dataclass
 class Measurement:
     seconds: float | None = None
-    #: Peak resident memory during the call, above what the process held before it.
+    #: Peak resident memory of the process and its children, above what they held before the call.
     megabytes: float | None = None
     #: Why there are no figures.
     problem: str = ""
@@ -31,7 +32,7 @@ def _child(module: str, index: int, side: str, shape: tuple[int, int], pipe: Con
     warnings.simplefilter("ignore")
     try:
         case = import_module(module).CASES[index]
-        function, clock = getattr(case, side), time.perf_counter if case.wall else time.process_time
+        function, clock = getattr(case, side), time.perf_counter if case.wall else _cpu_seconds
         if side == "peer" and case.peer_name == RELEASED:
             import_release()
         if case.scales and not case.cold and not case.wall:  # imports and compilation, untimed
@@ -39,7 +40,7 @@ def _child(module: str, index: int, side: str, shape: tuple[int, int], pipe: Con
                 function(case.make(min(case.shape[0], 100), min(case.shape[1], 60)))
         data, times = case.make(*shape), []
         gc.collect()
-        pipe.send(psutil.Process().memory_info().rss)
+        pipe.send(_resident(_family(psutil.Process())))
         while not times or (not case.cold and len(times) < 7 and sum(times) < 2):
             start = clock()
             answer = function(data)
@@ -49,12 +50,22 @@ def _child(module: str, index: int, side: str, shape: tuple[int, int], pipe: Con
         pipe.send(Measurement(problem=f"not run: {type(error).__name__}: {error}"[:160]))
 
 
-def _resident(process: psutil.Process, with_children: bool) -> int:
-    total = process.memory_info().rss
-    for child in process.children(recursive=True) if with_children else ():
+def _cpu_seconds() -> float:
+    """Return the CPU time of this process and of its children that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def _resident(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
-            total += child.memory_info().rss
+            total += process.memory_info().rss
     return total
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    return [process, *process.children(recursive=True)]
 
 
 def measure(
@@ -75,10 +86,12 @@ def measure(
         process, peak = psutil.Process(child.pid), before
         deadline = sum(process.cpu_times()[:2]) + limit
         with suppress(psutil.NoSuchProcess):
-            # Work that is timed by the clock is done by other processes, and they count too.
-            in_children = import_module(module).CASES[index].wall
-            while not pipe.poll(0.1 if in_children else 0.002):
-                peak = max(peak, _resident(process, in_children))
+            # Where the clock counts, the watching must not take the cores from the work.
+            pause, listed = 0.1 if import_module(module).CASES[index].wall else 0.002, -1.0
+            while not pipe.poll(pause):
+                if time.monotonic() > listed + 0.1:  # listing the children takes milliseconds
+                    family, listed = _family(process), time.monotonic()
+                peak = max(peak, _resident(family))
                 if sum(process.cpu_times()[:2]) > deadline:
                     return Measurement(problem=f"over {limit:g} s")
                 if peak > MAX_BYTES:

@@ -3,7 +3,7 @@
 import os
 import platform
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -12,11 +12,12 @@ from benchmarks.measure import Measurement
 
 SCALES = {"usual": (1, 1), "10 × features": (1, 10), "10 × examples": (10, 1)}
 LIBRARIES = (
-    "numpy scipy scikit-learn skrebate fast-select skfeature-chappers mlxtend causal-learn nbgrader"
+    "numpy scipy scikit-learn skrebate fast-select skfeature-chappers mlxtend causal-learn xges "
+    "causalicp knockpy hidimstat pyHSICLasso nbgrader"
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     group: str
     case: Case
@@ -118,21 +119,35 @@ def _plot(rows: list[Row], path: Path) -> None:
         ax.figure.savefig(path, dpi=110)
 
 
+def _cells(row: Row) -> list[str]:
+    case = row.case
+    shape = "{:,} × {:,}".format(*case.shape) if all(case.shape) else ""
+    limits = zip((case.max_seconds, case.max_megabytes), ("s", "MB"), strict=True)
+    targets = [f"{case.target:g}×"] if case.peer else []
+    targets += [f"{n:,g} {unit}" for n, unit in limits if n]
+    peer = f"{case.peer_name}: {_cell(row.get('peer'))}" if case.peer else ""
+    ratio = f"**{_round(row.ratio())}×**" if row.ratio() else ""
+    note = "**The answers differ.**" if row.disagreements() else case.note
+    return [case.name, shape, _cell(row.get("ours")), peer, ratio, ", ".join(targets), note]
+
+
+def _with_one_lecture(rows: list[Row]) -> list[Row]:
+    """Let one row stand for all the lectures."""
+    lectures = [row for row in rows if row.group == "lectures" and not row.get("ours").problem]
+    if not lectures:
+        return rows
+    found = [row.get("ours") for row in lectures]
+    worst = Measurement(max(m.seconds for m in found), max(m.megabytes for m in found))
+    note = f"The longest time and the most memory among all {len(lectures)}, on the real data."
+    case = replace(lectures[0].case, name="A lecture, from top to bottom", note=note)
+    others = [row for row in rows if row not in lectures]
+    return [*others, Row("lectures", case, {("usual", "ours"): worst})]
+
+
 def write_page(rows: list[Row], docs: Path) -> None:
     (docs / "images").mkdir(exist_ok=True)
     _plot(rows, docs / "images" / "benchmarks.png")
-    paired, alone = [], []
-    for row in rows:
-        case, ours = row.case, _cell(row.get("ours"))
-        start = [case.name, "{:,} × {:,}".format(*case.shape) if all(case.shape) else "", ours]
-        if case.peer:
-            same = "not compared" if not case.agree or not row.ratio() else "agree"
-            same = "differ" if row.disagreements() else same
-            peer = [case.peer_name, _cell(row.get("peer")), f"**{_round(row.ratio())}**"]
-            paired.append([*start, *peer, f"{case.target:g}", same])
-        else:
-            limits = zip((case.max_seconds, case.max_megabytes), ("s", "MB"), strict=True)
-            alone.append([*start, ", ".join(f"{n:,g} {unit}" for n, unit in limits if n)])
+    head = "Task | Shape | fslib | Peer | Ratio | Target | Answers and remarks"
     missed = [
         f"- **{row.case.name}**: {'; '.join(row.misses())}. {row.case.cause}".rstrip()
         for row in rows
@@ -140,10 +155,8 @@ def write_page(rows: list[Row], docs: Path) -> None:
     ]
     page = (Path(__file__).parent / "page.md").read_text(encoding="utf-8")
     page = page.format(
-        paired=_table("Task | Shape | fslib | Peer | Its cost | Ratio | Target | Answers", paired),
-        alone=_table("Task | Shape | fslib | Limit", alone),
-        missed="\n".join(missed) or "None in this run.",
-        notes="\n".join(f"- **{r.case.name}.** {r.case.note}" for r in rows if r.case.note),
+        table=_table(head, [_cells(row) for row in _with_one_lecture(rows)]),
+        missed="\n".join(missed) or "Every target in the table is met.",
         machine=_machine(),
     )
     (docs / "benchmarks.md").write_text(page, encoding="utf-8")

@@ -2,9 +2,7 @@
 
 import re
 import shutil
-from importlib import import_module
-from importlib.util import find_spec
-from inspect import ismodule
+import sys
 from pathlib import Path
 
 from docutils import nodes
@@ -14,16 +12,13 @@ from fslib.exercises import lecture_notebooks
 from fslib.reports import make_slides
 
 DOCS = Path(__file__).parent
-PACKAGES = (
-    "metrics construction models filters search embedded causal datasets challenge plot "
-    "exercises reports grader server errors"
-)
+sys.path.insert(0, str(DOCS))
 
 project = "fslib"
 release = fslib.__version__
 copyright = "the fslib developers"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
-exclude_patterns = ["_build"]
+exclude_patterns = ["_build", "_reference"]
 html_theme = "furo"
 html_title = "fslib: feature selection and causal discovery"
 html_static_path = []
@@ -32,10 +27,6 @@ autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 autodoc_default_options = {
     "members": True,
-    "exclude-members": ", ".join(
-        f"set_{method}_request"
-        for method in ("fit", "score", "predict", "predict_proba", "transform", "partial_fit")
-    ),
 }
 napoleon_use_ivar = True
 strip_signature_backslash = True  # or `order_` would show as `order`
@@ -50,36 +41,17 @@ nb_ipywidgets_js = {}
 
 
 def gather(app):
-    """Copy the lectures beside the pages, and write a reference page for each package."""
+    """Copy the lectures beside the pages, and write the pages of the reference."""
+    from _reference import commands, packages, settings
+
     for name in ("lectures", "api"):
         shutil.rmtree(DOCS / name, ignore_errors=True)
         (DOCS / name).mkdir()
     for path in lecture_notebooks().values():
         shutil.copy2(path, DOCS / "lectures")
-    for package in (f"fslib.{name}" for name in PACKAGES.split()):
-        module = import_module(package)
-        lines = [package, "=" * len(package), "", f".. automodule:: {package}", "   :no-members:"]
-        for name in sorted(set(module.__all__) - {"plain"}, key=str.lower):
-            item = getattr(module, name)
-            kind = "class" if isinstance(item, type) else "function"
-            if ismodule(item):
-                lines += [
-                    "",
-                    f".. automodule:: {package}.{name}",
-                    "",
-                    f".. currentmodule:: {package}",
-                ]
-            elif hasattr(item, "__name__"):
-                lines += ["", f".. auto{kind}:: {name}"]
-            else:
-                lines += ["", f".. py:data:: {name}"]
-        write_page(package, lines)
-        if hasattr(module, "__path__") and find_spec(plain := f"{package}.plain"):
-            write_page(plain, [plain, "=" * len(plain), "", f".. automodule:: {plain}"])
-
-
-def write_page(module, lines):
-    (DOCS / "api" / f"{module}.rst").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    pages = {"commands.md": commands.page(), "settings.md": settings.page()}
+    for name, text in [*pages.items(), *packages.pages()]:
+        (DOCS / "api" / name).write_text(text, encoding="utf-8")
 
 
 def keep_bars(app, what, name, item, options, lines):
@@ -87,6 +59,11 @@ def keep_bars(app, what, name, item, options, lines):
     for i, line in enumerate(lines):
         if ".plain" in name and not line.startswith((">>>", "...", " ")):
             lines[i] = re.sub(r"`+[^`]*`+|\|", lambda m: r"\|" if m[0] == "|" else m[0], line)
+
+
+def skip_routing(app, what, name, item, skip, options):
+    """Leave out the methods that scikit-learn adds to every estimator for routing metadata."""
+    return True if re.fullmatch(r"set_\w+_request|get_metadata_routing", name) else None
 
 
 def link_deck(app, doctree):
@@ -105,5 +82,6 @@ def write_decks(app, error):
 def setup(app):
     app.connect("builder-inited", gather)
     app.connect("autodoc-process-docstring", keep_bars, priority=400)  # before Napoleon
+    app.connect("autodoc-skip-member", skip_routing)
     app.connect("doctree-read", link_deck)
     app.connect("build-finished", write_decks)

@@ -17,7 +17,7 @@ def register(commands: Any) -> None:
         description="Run a homework from the top as the grader will, with its visible tests, and "
         "check its entry's form. The exit status is 1 if something is missing.",
     )
-    parser.add_argument("notebook", type=Path)
+    parser.add_argument("notebook", type=Path, help="the homework notebook")
     parser.add_argument(
         "--grade",
         action="store_true",

@@ -28,7 +28,7 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=_baseline)
 
     parser = commands.add_parser("score", help="check and score a challenge entry")
-    parser.add_argument("entry", type=Path, metavar="ENTRY.zip")
+    parser.add_argument("entry", type=Path, metavar="ENTRY.zip", help="the entry, a zip file")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--data", type=Path, metavar="DIR", help=data_help)
     where.add_argument("--course", type=Path, metavar="DIR", help="use a course's hidden labels")

@@ -19,7 +19,7 @@ def register(commands: Any) -> None:
         description="Upload an entry, and print its BER on the public part of the test set. "
         "Sending the same file again is harmless.",
     )
-    parser.add_argument("entry", type=Path, metavar="ENTRY.zip")
+    parser.add_argument("entry", type=Path, metavar="ENTRY.zip", help="the entry, a zip file")
     parser.add_argument("--url", help="the website's address (default: $FSLIB_URL)")
     parser.add_argument(
         "--token",

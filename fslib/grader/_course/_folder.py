@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from fslib.challenge import Entry
     from fslib.datasets import Task
 
+#: The two parts of a test set: the quarter that the website scores, and the rest, which is graded.
 Part = Literal["website", "graded"]
 _Scale = TypeVar("_Scale", Scale, SelectionScale)
 ENTRY = "entry.zip"
