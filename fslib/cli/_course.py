@@ -60,7 +60,7 @@ def register(commands: Any) -> None:
     ):
         unmarked.add_argument(flag, dest="unfinished", action="store_const", const=value, help=text)
     grade.add_argument("--student", nargs="+", metavar="ID", help="grade only these students")
-    status = add("status", _status, "show where the course, or a homework's class, stands", "?")
+    status = add("status", _status, "show where each homework stands, and what to do next", "?")
     status.add_argument("--json", action="store_true", help="print each student's result as JSON")
     for name in ("files", "serve"):
         import_module(f"fslib.cli._course_{name}").register(steps)
@@ -170,6 +170,21 @@ def _as_json(course: "Course", homework: str) -> list[dict[str, Any]]:
     return [asdict(result) | {key: getattr(result, key) for key in derived} for result in found]
 
 
+def _print_steps(course: "Course", only: str | None = None) -> None:
+    from fslib.grader import next_steps
+
+    for step in next_steps(course, only):
+        if only is None:
+            print(f"  {step.homework or 'Term':8} {step.state}")
+        indent = "" if only else " " * 11
+        if only or step.homework in course.released() or not step.homework:
+            print(printable(indent + step.advice))
+        if step.command:
+            print(f"{indent}Next: {step.command}")
+    if course.root != Path.cwd():
+        print(f"Type these commands in {course.root}")
+
+
 def _status(args: argparse.Namespace) -> None:
     from fslib.grader import Course, isolation_problem, results
 
@@ -182,11 +197,10 @@ def _status(args: argparse.Namespace) -> None:
         print(f"{args.homework}: {_counts(found)}.")
         if found:
             _print_table(found)
+        _print_steps(course, args.homework)
     else:
         print(course.settings.title)
-        for name in course.settings.homework:
-            state = _counts(results(course, name)) if name in course.released() else "not released"
-            print(f"  {name:8} {state}")
+        _print_steps(course)
         if course.settings.grading.isolation == "off":
             print("Isolation: turned off in course.toml.")
         elif problem := isolation_problem():

@@ -1,4 +1,4 @@
-"""``fslib course collect`` and ``fslib course export``: files in, and grades out."""
+"""``fslib course collect``, ``export`` and ``feedback``: files in, and grades out."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,7 @@ _SHOWN = 20
 
 
 def register(course_commands: Any) -> None:
-    """Add the two commands to ``fslib course``."""
+    """Add the commands to ``fslib course``."""
     collect = course_commands.add_parser(
         "collect",
         help="copy hand-ins into the course",
@@ -51,6 +51,9 @@ def register(course_commands: Any) -> None:
     )
     export.add_argument("homework", nargs="?", help="by default, every released homework")
     export.add_argument(
+        "--totals", action="store_true", help="write each student's weighted grade for the term"
+    )
+    export.add_argument(
         "--to",
         choices=("csv", "canvas", "moodle", "blackboard", "gradescope"),
         help="by default the platform that --gradebook comes from, and else csv",
@@ -62,19 +65,38 @@ def register(course_commands: Any) -> None:
     export.add_argument(
         "--missing-as-zero", action="store_true", help="give 0 to those who handed in nothing"
     )
-    unfinished = export.add_mutually_exclusive_group()
-    for flag, policy, text in (
-        ("--provisional", "provisional", "give the points so far where answers are not marked yet"),
-        ("--unmarked-as-zero", "zero", "count written answers that are not marked as 0"),
-    ):
-        unfinished.add_argument(
-            flag, dest="unfinished", action="store_const", const=policy, help=text
-        )
-    export.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="by default, in the course's exports/"
-    )
     export.set_defaults(run=_export)
-    for parser in (collect, export):
+
+    feedback = course_commands.add_parser(
+        "feedback",
+        help="write the zip of feedback that Moodle or Canvas takes back",
+        description="Pack the feedback pages into the zip that Moodle or Canvas takes back. A "
+        "student whose grade is unfinished gets no file.",
+    )
+    feedback.add_argument("homework", help="the homework's name, such as hw1")
+    feedback.add_argument(
+        "--to", choices=("moodle", "canvas"), help="by default, where the hand-ins came from"
+    )
+    feedback.add_argument(
+        "--worksheet",
+        type=Path,
+        metavar="FILE",
+        help="Moodle's grading worksheet, which gives the numbers of a team's members",
+    )
+    feedback.set_defaults(run=_feedback)
+    for parser in (export, feedback):
+        unfinished = parser.add_mutually_exclusive_group()
+        for flag, policy, text in (
+            ("--provisional", "provisional", "give the points so far where answers are unmarked"),
+            ("--unmarked-as-zero", "zero", "count written answers that are not marked as 0"),
+        ):
+            unfinished.add_argument(
+                flag, dest="unfinished", action="store_const", const=policy, help=text
+            )
+        parser.add_argument(
+            "-o", "--output", type=Path, metavar="FILE", help="by default, in the course's exports/"
+        )
+    for parser in (collect, export, feedback):
         parser.add_argument(
             "--encoding", help="the encoding of a table that is not Unicode, such as cp1250"
         )
@@ -128,6 +150,7 @@ def _export(args: argparse.Namespace) -> None:
     done = export(
         Course(args.course),
         args.homework,
+        totals=args.totals,
         to=args.to,
         gradebook=args.gradebook,
         column=args.column,
@@ -136,6 +159,19 @@ def _export(args: argparse.Namespace) -> None:
         encoding=args.encoding,
         output=args.output,
     )
-    print(f"Wrote {done.path}: {done.summary}.")
-    for warning in done.warnings:
-        print(warning)
+    print(f"Wrote {done.path}: {done.summary}.", *done.warnings, sep="\n")
+
+
+def _feedback(args: argparse.Namespace) -> None:
+    from fslib.grader import Course, feedback_zip
+
+    done = feedback_zip(
+        Course(args.course),
+        args.homework,
+        to=args.to,
+        worksheet=args.worksheet,
+        unfinished=args.unfinished,
+        encoding=args.encoding,
+        output=args.output,
+    )
+    print(f"Wrote {done.path}: {done.summary}.", *done.warnings, sep="\n")

@@ -26,7 +26,12 @@ from ._pipeline._kit import make_kit as make_kit
 from ._pipeline._next_year import next_course as next_course
 from ._pipeline._release import release as release
 from ._pipeline._trials import try_homework as try_homework
+from ._publishing import NextStep as NextStep
+from ._publishing import Total as Total
 from ._publishing import export as export
+from ._publishing import feedback_zip as feedback_zip
+from ._publishing import next_steps as next_steps
+from ._publishing import term_totals as term_totals
 from ._running._sandbox import isolation_problem as isolation_problem
 from ._self_study._alone import practice_data as practice_data
 from ._self_study._check import check_notebook as check_notebook

@@ -231,6 +231,18 @@ def test_copied_settings_are_measured_again_but_typed_points_stay(course, tmp_pa
     assert now.selections["xor"].chance not in (None, old.selections["xor"].chance)
 
 
+def test_settings_copied_from_format_1_are_measured_again(course):
+    text = "format = 1\n" + RUBRIC.replace("full = 0.04", "baseline = 0.31234\nfull = 0.04")
+    course.settings_file.write_text(text + "chance = 0.4\nbaseline = 0.2\nfull = 0.1\n")
+    assert release(Course(course.root), "pick") == []
+    assert Course(course.root).homework("pick").entries["xor"].baseline == 0.31234  # its own
+    for folder in ("release", "secret/entries"):
+        shutil.rmtree(course.root / folder)
+    assert "came from another course" in release(Course(course.root), "pick")[0]
+    scale = Course(course.root).homework("pick").entries["xor"]
+    assert scale.full == 0.04 and scale.baseline not in (None, 0.31234)
+
+
 def test_another_size_needs_another_scale(course):
     course = edit_settings(course, "max_features = 3", "max_features = 4")
     assert course.homework("pick").unmeasured == ["selection.xor"]

@@ -6,7 +6,9 @@ from typing import Any
 
 import tomlkit
 
+from fslib._core.files import decode_text, write_text
 from fslib.grader._course._folder import Course
+from fslib.grader._course._settings import read_settings
 
 _POINTS = ("chance", "baseline", "full")
 
@@ -25,6 +27,34 @@ def write_measured(table: Any, values: dict[str, float], basis: str) -> None:
     note = tomlkit.inline_table()
     note.update({"on": basis} | kept | values)
     table["measured"] = note
+
+
+def drop_copied(course: Course, homework: str) -> list[str]:
+    """Delete the points that came with the format-1 settings of another course, and say so.
+
+    Format 1 does not note what was measured. But a course that measured a scale has kept the
+    entries and released the homework, and a measured point has more decimals than people type.
+    """
+    before = course.root / "backups" / "format-1" / "course.toml"
+    is_own = homework in course.released() or course.scale_entry(homework, "baseline").exists()
+    if is_own or not before.is_file() or homework not in (old := read_settings(before).homework):
+        return []
+    document: Any = tomlkit.parse(decode_text(course.settings_file.read_bytes()))
+    warnings = []
+    for name, scale in course.homework(homework).entries.items():
+        points = {"baseline": scale.baseline or 0.0, "full": scale.full or 0.0}
+        is_long = any(round(value, 4) != value for value in points.values())
+        if is_long and not scale.measured and scale == old[homework].entries.get(name):
+            for key in (key for key, value in points.items() if round(value, 3) != value):
+                del document["homework"][homework]["entry"][name][key]
+            warnings.append(
+                f"{name}: the scale in course.toml came from another course, so it was measured "
+                f"again on this one's data. The old values are in {before}."
+            )
+    if warnings:
+        write_text(course.settings_file, tomlkit.dumps(document))
+        course.reload()
+    return warnings
 
 
 def forget_measured(document: MutableMapping[str, Any], old: Course | None = None) -> None:

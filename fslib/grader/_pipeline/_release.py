@@ -8,6 +8,7 @@ from fslib.grader._marking._due import remember_due, settle_due
 from fslib.grader._marking._gradebook import write_gradebook
 from fslib.grader._marking._marker import Marker
 from fslib.grader._pipeline._init import write_files
+from fslib.grader._pipeline._measured import drop_copied
 from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._manifest import MANIFEST, manifest
 from fslib.grader._release._master import dump
@@ -49,7 +50,7 @@ def release(course: Course, homework: str) -> list[str]:
         remove_drafts(folder)
         assignment.store()
         data = {f"data/{name}.npz" for name in marker.data_digests}
-        warnings = ensure_scales(course, homework)
+        warnings = drop_copied(course, homework) + ensure_scales(course, homework)
         due = settle_due(course, homework)
         write_gradebook(course, assignment, due=due)
         remember_due(course, homework, due)

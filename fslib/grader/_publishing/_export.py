@@ -2,21 +2,23 @@
 
 import os
 from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from fslib.errors import InputError
 from fslib.grader._course._folder import Course
 from fslib.grader._course._people import People
-from fslib.grader._course._roster import roster_file, update_roster
+from fslib.grader._course._roster import update_roster
 from fslib.grader._intake._store import Store
 from fslib.grader._marking._result import Result
 from fslib.grader._marking._standing import results
 from fslib.grader._publishing._gradebooks import Gradebook
 from fslib.grader._publishing._people import known_students
 from fslib.grader._publishing._publish import publish
-from fslib.grader._publishing._readiness import unfinished_policy
+from fslib.grader._publishing._readiness import unfinished_policy, withheld_until
+from fslib.grader._publishing._receipts import note_written
 from fslib.grader._publishing._tables import exported_score, grade_rows, some, write_table
+from fslib.grader._publishing._targets import Export, checked_target
+from fslib.grader._publishing._totals import total_rows, total_warnings, totals_of, weighted_results
 
 _TARGETS = ("csv", "canvas", "moodle", "blackboard", "gradescope")
 _WHERE = {
@@ -33,19 +35,11 @@ _UNMARKED = {
 }
 
 
-@dataclass(frozen=True)
-class Export:
-    """The file that `export` wrote, what is in it, and what to know before using it."""
-
-    path: Path
-    summary: str
-    warnings: list[str] = field(default_factory=list)
-
-
 def export(
     course: Course,
     homework: str | None = None,
     *,
+    totals: bool = False,
     to: str | None = None,
     gradebook: str | os.PathLike[str] | None = None,
     column: str | None = None,
@@ -63,12 +57,15 @@ def export(
     course : Course
     homework : str, optional
         By default, every released homework.
+    totals : bool, default=False
+        Write each student's weighted grade for the term, by the rule of `term_totals`.
     to : {"csv", "canvas", "moodle", "blackboard", "gradescope"}, optional
         By default the platform that ``gradebook`` comes from, and else "csv".
     gradebook : path, optional
         The file that the platform exported. Its ids are copied, and our column is filled.
     column : str, optional
-        The heading to fill, where the homework's name does not tell.
+        The heading to fill, where the homework's name does not tell. The totals always need it,
+        except in Moodle's worksheet.
     missing_as_zero : bool, default=False
         Give 0, not a blank, to those who handed in nothing. A failed run stays blank.
     unfinished : {"wait", "provisional", "zero"}, optional
@@ -85,11 +82,13 @@ def export(
         The file's ``path``, a ``summary``, and ``warnings`` that name whoever has no final grade.
     """
     names = _homework_names(course, homework)
-    _check_options(to, gradebook, column, names)
+    if totals and (homework or to == "gradescope"):
+        raise InputError(f"--totals is for the whole term, and not for {homework or to}.")
+    _check_options(to, gradebook, column, [] if totals else names)
 
     def target(default: str, *suffixes: str) -> Path:
         path = course.root / "exports" / default if output is None else Path(output)
-        return _checked_target(course, path, gradebook, suffixes)
+        return checked_target(course, path, gradebook, suffixes)
 
     if to == "gradescope":
         from fslib.grader._publishing._gradescope import WARNING, write_autograder
@@ -100,14 +99,18 @@ def export(
 
     policy = unfinished_policy(course, unfinished)
     book = None if gradebook is None else Gradebook(Path(gradebook), to, encoding)
+    stem = "totals" if totals else homework or "grades"
     if book is None:
-        path = target(f"{homework or 'grades'}.csv", ".csv", ".xlsx", ".txt", "")
-    elif book.platform == "moodle" and len(names) > 1:
+        path = target(f"{stem}.csv", ".csv", ".xlsx", ".txt", "")
+    elif book.platform == "moodle" and len(names) > 1 and not totals:
         raise InputError("Moodle's worksheet is for one assignment: name the homework.")
     else:
-        path = target(f"{homework or 'grades'}-{book.platform}.csv", ".csv")
+        path = target(f"{stem}-{book.platform}.csv", ".csv")
     with course.lock():
         warnings = update_roster(course, encoding=encoding)
+        if totals:
+            summary, more = _write_totals(course, path, book, column, policy, missing_as_zero)
+            return Export(path, summary, warnings + more)
         found = _standing(course, names)
         scores = {
             name: {each.student: exported_score(each, policy, missing_as_zero) for each in part}
@@ -119,16 +122,68 @@ def export(
             write_table(path, grade_rows(every, students, policy, missing_as_zero=missing_as_zero))
             count = sum(score is not None for part in scores.values() for score in part.values())
             summary = f"{count} {'grade' if count == 1 else 'grades'} in {len(every)} rows"
+            written = list(found)
         else:
-            _fill(book, course, found, scores, column)
+            written = _fill(book, course, found, scores, column)
             book.write(path)
             summary = f"{book.n_filled} grades for {book.platform.title()}"
             warnings += book.warnings
         for name, part in found.items():
             warnings += _loose_ends(course, name, part, scores[name], policy)
-            if any(result.status not in ("missing", "pending") for result in part):
-                publish(course, name, part, policy)
+            warnings += _refresh_pages(course, name, part, policy)
+            if name in written:
+                note_written(course, "grades", name, part)
     return Export(path, summary, warnings)
+
+
+def _refresh_pages(course: Course, name: str, found: list[Result], policy: str) -> list[str]:
+    """Make the feedback agree with an export, and warn if the export tells more than the pages."""
+    if all(result.status in ("missing", "pending") for result in found):
+        return []
+    publish(course, name, found, policy)
+    if course.homework(name).takes_entry and (until := withheld_until(course, name)):
+        return [
+            f"{name}: the grades include the entry's points, which reveal its BER. Do not show "
+            f"them to students until {until}."
+        ]
+    return []
+
+
+def _write_totals(
+    course: Course,
+    path: Path,
+    book: Gradebook | None,
+    column: str | None,
+    policy: str,
+    missing_as_zero: bool,
+) -> tuple[str, list[str]]:
+    """Write the term's grades, and return the summary and the warnings."""
+    found = weighted_results(course)
+    totals = totals_of(course, found, policy, missing_as_zero)
+    names = [name for name in found if any(name in t.parts or name in t.waits_for for t in totals)]
+    if not names:
+        raise InputError("There are no totals yet: no homework with a weight is released and due.")
+    students, warnings = known_students(course, list(found)), total_warnings(course, totals)
+    if book is None:
+        write_table(path, total_rows(course, names, totals, students))
+        count = sum(total.percent is not None for total in totals)
+        summary = f"{count} {'total' if count == 1 else 'totals'} in {len(totals)} rows"
+    else:
+        # A guess could write over a column such as "Mid-term grade".
+        place = book.find_column(None, column) if column or book.platform == "moodle" else None
+        if place is None:
+            raise book.no_column(repr(column) if column else "the totals")
+        scores = {total.student: total.percent for total in totals}
+        book.fill(place, "totals", 100, scores, People(students.values()))
+        book.write(path)
+        summary = f"{book.n_filled} totals for {book.platform.title()}"
+        warnings += book.warnings
+    for name in names:
+        warnings += _refresh_pages(course, name, found[name], policy)
+    for name, part in found.items():
+        note_written(course, "totals", name, part)
+    weights = ", ".join(f"{name} × {course.homework(name).weight:g}" for name in names)
+    return f"{summary}, from {weights}", warnings
 
 
 def _standing(course: Course, names: list[str]) -> dict[str, list[Result]]:
@@ -146,7 +201,8 @@ def _fill(
     found: dict[str, list[Result]],
     scores: dict[str, dict[str, float | None]],
     column: str | None,
-) -> None:
+) -> list[str]:
+    """Fill in each homework that has a column, and return their names."""
     columns = {name: book.find_column(course.homework(name), column) for name in found}
     places = [place for place in columns.values() if place is not None]
     if not places:
@@ -160,7 +216,9 @@ def _fill(
             book.warnings.append(f"{name}: NOT exported, since the file has no column for it.")
         elif found[name]:
             people = People(known_students(course, [name]).values())
-            book.fill(place, found[name], scores[name], people)
+            out_of = max(result.max_points for result in found[name])
+            book.fill(place, name, out_of, scores[name], people)
+    return [name for name, place in columns.items() if place is not None]
 
 
 def _homework_names(course: Course, homework: str | None) -> list[str]:
@@ -186,20 +244,6 @@ def _check_options(to: str | None, gradebook: object, column: str | None, names:
         raise InputError("--column names a column of the file given with --gradebook.")
     if len(names) > 1 and (column is not None or to == "gradescope"):
         raise InputError(f"Name the homework: one of {', '.join(names)}.")
-
-
-def _checked_target(
-    course: Course, path: Path, gradebook: str | os.PathLike[str] | None, suffixes: tuple[str, ...]
-) -> Path:
-    if path.is_dir() or path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: name a file that ends in {' or '.join(suffixes[:2])}.")
-    for kept in (gradebook, roster_file(course)):
-        if kept and path.exists() and path.samefile(kept):
-            raise InputError(f"{path} is being read, so it is not written over. Name another file.")
-    place = path.resolve()
-    if any(place.is_relative_to(course.root / name) for name in ("release", "source", "feedback")):
-        raise InputError(f"{path}: students receive what is in that folder. Name another.")
-    return path
 
 
 def _loose_ends(

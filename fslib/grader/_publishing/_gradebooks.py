@@ -11,7 +11,6 @@ from fslib.errors import InputError
 from fslib.grader._course._class_list import heading_role, read_class_list
 from fslib.grader._course._people import People, Student, fold, squashed, words
 from fslib.grader._course._settings import Homework
-from fslib.grader._marking._result import Result
 from fslib.grader._publishing._tables import number_text, some, write_table
 
 _GRADE_COLUMN = {"canvas": r"(.*?) *\(\d+\)", "blackboard": r"(.*?) *(\[[^\[]*\])? *\|\d+"}
@@ -43,8 +42,10 @@ class Gradebook:
         self._filled: set[int] = set()
         self.warnings = [self.sheet.encoding_guess] if self.sheet.encoding_guess else []
         self.n_filled = 0
+        #: The students whose row was found by their name alone.
+        self.by_name: list[str] = []
 
-    def find_column(self, homework: Homework, wanted: str | None) -> int | None:
+    def find_column(self, homework: Homework | None, wanted: str | None) -> int | None:
         """Return a homework's column; ``None`` if there is none, and an error if it is unclear."""
         headings = self.sheet.header.cells
         titles = self._titles()
@@ -55,6 +56,7 @@ class Gradebook:
         elif self.platform == "moodle":
             found = [j for j, heading in enumerate(headings) if squashed(heading) in _MOODLE_GRADE]
         else:
+            assert homework is not None
             names = {squashed(homework.name), squashed(homework.title)}
             names.add(re.sub(r"^hw", "homework", squashed(homework.name)))
             found = [j for j, title in titles.items() if squashed(title) in names]
@@ -62,8 +64,8 @@ class Gradebook:
         if len(found) > 1:
             options = some([repr(headings[j]) for j in found])
             raise InputError(
-                f"{self.sheet.source}: {homework.name} could be any of {options}. "
-                "Export it by itself, with --column."
+                f"{self.sheet.source}: {homework.name if homework else 'the totals'} could be any "
+                f"of {options}. Export it by itself, with --column."
             )
         return found[0] if found else None
 
@@ -135,8 +137,19 @@ class Gradebook:
             }
             owners |= sure
             if sure and find is by_name:
-                self._warn("Matched by name alone", sorted(sure.values()))
+                self.by_name = sorted(sure.values())
+                self._warn("Matched by name alone", self.by_name)
         return owners
+
+    def participants(self, people: People) -> dict[str, str]:
+        """Return the number that Moodle's worksheet gives each student."""
+        owners = self._owners(people)
+        return {
+            owners[row.line]: alias.removeprefix("moodle:")
+            for row, listed in self._students
+            for alias in listed.aliases
+            if row.line in owners and alias.startswith("moodle:")
+        }
 
     def _warn(self, text: str, names: list[str]) -> None:
         if names and (warning := f"{text}: {some(names)}.") not in self.warnings:
@@ -145,26 +158,24 @@ class Gradebook:
     def fill(
         self,
         column: int,
-        results: list[Result],
+        name: str,
+        ours: float,
         scores: Mapping[str, float | None],
         people: People,
     ) -> None:
-        """Write one homework's ``scores``. The cell of a student without one is left alone."""
+        """Write ``scores`` that are out of ``ours``. A student without one keeps the old cell."""
         self._filled.add(column)
-        by_student = {result.student: result for result in results}
-        name = results[0].homework
-        ours = max(result.max_points for result in results)
         owners = self._owners(people)
         strangers, stale, excused, capped, scaled = [], [], [], [], set[float]()
         for row, listed in self._students:
-            result, old = by_student.get(owners.get(row.line, "")), row.cells[column]
-            score = scores[result.student] if result else None
-            if result is None:
+            student, old = owners.get(row.line, ""), row.cells[column]
+            score = scores.get(student)
+            if student not in scores:
                 strangers.append(listed.name or listed.id)
             elif fold(old) in _EXCUSED:
-                excused.append(result.student)
+                excused.append(student)
             elif score is None:
-                stale += [f"{result.student} ({old})"] * any(map(str.isdigit, old))
+                stale += [f"{student} ({old})"] * any(map(str.isdigit, old))
             else:
                 theirs = self._maximum(row, column)
                 if theirs and ours and abs(theirs - ours) > 0.005:
@@ -172,7 +183,7 @@ class Gradebook:
                     scaled.add(theirs)
                 if self.platform == "moodle" and theirs and not 0 <= round(score, 2) <= theirs:
                     score = min(max(score, 0), theirs)  # Moodle refuses anything else
-                    capped.append(result.student)
+                    capped.append(student)
                 comma = re.search(r",\d{1,2}$", self._out_of(row, column))
                 self._cells[row.line][column] = number_text(score).replace(
                     ".", "," if comma else "."

@@ -48,19 +48,24 @@ def is_held_back(result: Result, policy: str) -> bool:
     return bool(result.unfinished) and not (policy == "provisional" and has_marks)
 
 
+def last_deadline(course: Course, homework: str) -> datetime | None:
+    """Return the end of the longest extension, in Formgrader or elsewhere, or the deadline."""
+    in_formgrader = [marks.extension for marks in read_marks(course, homework).values()]
+    return Deadlines(course, homework).last(filter(None, in_formgrader))
+
+
 def withheld_until(course: Course, homework: str) -> str:
     """Say what expected values and the graded BER wait for; empty if they may be shown."""
-    in_formgrader = [marks.extension for marks in read_marks(course, homework).values()]
-    last, events = Deadlines(course, homework).last(filter(None, in_formgrader)), []
+    last, events = last_deadline(course, homework), []
     if last and datetime.now(UTC) <= last:
         local = last.astimezone(ZoneInfo(course.settings.timezone))
         events.append(f"the last deadline has passed ({local:%Y-%m-%d %H:%M %Z})")
-    if course.homework(homework).takes_entry and _is_open_on_website(course, homework):
+    if course.homework(homework).takes_entry and is_open_on_website(course, homework):
         events.append(f"the challenge is closed (fslib course close {homework})")
     return " and ".join(events)
 
 
-def _is_open_on_website(course: Course, homework: str) -> bool:
+def is_open_on_website(course: Course, homework: str) -> bool:
     """Ask the website's database, which exists once the course has been served."""
     path = course.secret / "website.db"
     if not path.is_file() or not path.stat().st_size:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,7 +65,11 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[Value]]) -> None:
             if value and isinstance(value, str):
                 cell.data_type, cell.number_format = "s", "@"
     content = io.BytesIO()  # a zip that fails half-way on a full disk cannot be closed cleanly
-    book.save(content)
+    try:
+        book.save(content)
+    except OSError as error:  # openpyxl makes each sheet in a temporary file
+        cause = f"{error.strerror} (in the temporary folder, {tempfile.gettempdir()})"
+        raise OSError(error.errno, cause, str(path)) from error
     write_bytes(path, content.getvalue())
 
 

@@ -72,7 +72,7 @@ def secrets_shown(course):
     found = results(course, "hw1")
     found[1]["test-square"].cases[1].message = "Expected 49, not -1."
     html = published(course, "s02", found=found)
-    assert total(html) == 9
+    assert total(html) == (9 if "Test BER" in html else 1.5)  # the entry's points wait with it
     shown = {"Expected 49" in html, f"{found[1].entries['toy'].ber:.2%}" in html, "AUC" in html}
     assert len(shown) == 1
     return shown.pop()
