@@ -8,12 +8,13 @@ import zipfile
 import numpy as np
 import pytest
 import tomlkit
+from scipy import sparse
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 
 from fslib import models
-from fslib.challenge import Entry
+from fslib.challenge import Entry, selection_classifier
 from fslib.datasets import Task, save_task
 from fslib.errors import InputError
 from fslib.grader import (
@@ -106,6 +107,18 @@ def test_the_score_is_that_of_the_stated_classifier_on_the_graded_examples(cours
     assert (score.ber, score.n_features, score.probe_fraction) == pytest.approx(
         (expected, 3, 1 / 3)
     )
+
+
+def test_the_classifier_takes_sparse_data_and_the_first_thousand_of_each_class():
+    rng = np.random.default_rng(0)
+    y = np.repeat([-1, 1], [1300, 60])
+    X = (rng.random((1360, 3)) < np.where(y > 0, 0.6, 0.1)[:, None]) * np.array([1, 5, 0])
+    kept = np.r_[:1000, 1300:1360]
+    expected = selection_classifier().fit(X[kept], y[kept]).decision_function(X)
+    model = selection_classifier().fit(sparse.csr_array(X), y)
+    assert model.decision_function(sparse.csr_array(X)) == pytest.approx(expected)
+    # One active feature is far more common in the rare class, so a balanced classifier picks it.
+    assert model.predict([[0, 0, 0], [1, 0, 0], [0, 5, 0]]).tolist() == [-1, 1, 1]
 
 
 def test_the_solution_earns_all_a_ranking_part_and_probes_nothing(course):

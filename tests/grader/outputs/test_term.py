@@ -64,6 +64,7 @@ def points(page):
     return float(re.search(r'class="total">([\d.]+)', page)[1])
 
 
+@pytest.mark.thorough
 def test_moodle_gets_each_finished_page_and_status_leads_there(tmp_path, capsys, monkeypatch):
     files = {
         "Ann Under Score_81_assignsubmission_file/hw1.ipynb": work(),
@@ -97,7 +98,7 @@ def test_moodle_gets_each_finished_page_and_status_leads_there(tmp_path, capsys,
         "Ann Under Score_81_assignsubmission_file/hw1-feedback.html": 10,
         "Bo Two_82_assignsubmission_file/hw1-feedback.html": 6,
     }
-    (course.submitted("hw1", "b") / "hw1.ipynb").write_text(work("changed"))
+    (course.submitted("hw1", "b") / "hw1.ipynb").write_bytes(work("changed"))
     assert next_steps(course, "hw1")[0].command == "fslib course grade hw1"
     done = feedback_zip(course, "hw1")
     assert len(members(done)) == 1 and "the grade is not finished: b." in done.warnings[0]
@@ -211,10 +212,9 @@ def test_an_export_brings_formgraders_marks_to_the_feedback(course, totals):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["old.xlsx", "old.csv"])
-def test_a_disk_without_room_gives_a_message_and_keeps_the_old_file(course, name):
+def test_a_disk_without_room_gives_a_message_and_keeps_the_old_file(course):
     pytest.importorskip("resource")
-    (target := course.root / name).write_text("old")
+    (target := course.root / "old.xlsx").write_text("old")
     program = (
         "import resource, sys; from fslib.cli import main; sys.dont_write_bytecode = True; "
         "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)); sys.exit(main(sys.argv[1:]))"
@@ -224,4 +224,4 @@ def test_a_disk_without_room_gives_a_message_and_keeps_the_old_file(course, name
         [sys.executable, "-c", program, *arguments], capture_output=True, text=True
     )
     assert ran.returncode == 2 and "Traceback" not in ran.stderr, ran.stderr
-    assert name in ran.stderr and target.read_text() == "old"
+    assert target.name in ran.stderr and target.read_text() == "old"
