@@ -12,6 +12,9 @@ from fslib.causal._graph import Graph
 from fslib.causal._independence._base import IndependenceTest
 from fslib.causal._independence._choice import independence_test
 from fslib.causal._independence._oracle import Oracle
+from fslib.causal._linear._ges import ges
+from fslib.causal._linear._invariance import InvariantResult, invariant_prediction
+from fslib.causal._linear._lingam import LingamResult, lingam
 from fslib.causal._measures import (
     blanket_precision_recall,
     edge_precision_recall,
@@ -28,18 +31,23 @@ __all__ = [
     "Graph",
     "HitonResult",
     "IndependenceTest",
+    "InvariantResult",
     "LinearGaussianNetwork",
+    "LingamResult",
     "MarkovBlanket",
     "Oracle",
     "PCResult",
     "Step",
     "blanket_precision_recall",
     "edge_precision_recall",
+    "ges",
     "hiton",
     "hiton_mb",
     "hiton_pc",
     "iamb",
     "independence_test",
+    "invariant_prediction",
+    "lingam",
     "lucas",
     "pc",
     "plain",

@@ -3,8 +3,9 @@
 These functions follow the lecture step by step. They are slow, and they do not check their input.
 The library's fast versions are tested against them.
 
-A test takes a DataFrame and returns a p-value. An algorithm takes the names of the variables and
-a function ``p_value(a, b, S)``, which tests whether a and b are independent given those in S.
+A test takes a DataFrame and returns a p-value. PC, HITON and IAMB take the names of the variables
+and a function ``p_value(a, b, S)``, which tests whether a and b are independent given those in S.
+GES, LiNGAM and invariant prediction take a DataFrame of measurements.
 
 Examples
 --------
@@ -23,17 +24,28 @@ from fslib.causal._discovery._pc import meek_rules, pc_colliders, pc_skeleton
 from fslib.causal._independence._counts import chi2_test, g2_test
 from fslib.causal._independence._fisher import fisher_z_test
 from fslib.causal._independence._mixed import f_test, mixed_test, residual_test
+from fslib.causal._linear._ges import equivalent_dags, ges_search, local_bic
+from fslib.causal._linear._invariance import invariance_test, invariant_causes
+from fslib.causal._linear._lingam import lingam_order, lingam_parents, non_gaussianity
 
 __all__ = [
     "chi2_test",
+    "equivalent_dags",
     "f_test",
     "fisher_z_test",
     "g2_test",
+    "ges_search",
     "hiton_blanket",
     "hiton_neighbours",
     "iamb_blanket",
+    "invariance_test",
+    "invariant_causes",
+    "lingam_order",
+    "lingam_parents",
+    "local_bic",
     "meek_rules",
     "mixed_test",
+    "non_gaussianity",
     "pc_colliders",
     "pc_skeleton",
     "residual_test",

@@ -1,6 +1,7 @@
 from itertools import combinations, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from fslib.causal import Graph, LinearGaussianNetwork
@@ -47,3 +48,12 @@ def peer_graph(data, test):
     arrows = [pair for pair, (i, j) in pairs.items() if marks[i, j] < marks[j, i]]
     lines = [pair for pair, (i, j) in pairs.items() if marks[i, j] == marks[j, i]]
     return Graph(arrows, lines, nodes=data.columns)
+
+
+def with_noise(network, noise):
+    """Pass any noise, with one column for each node, through a linear network's weights."""
+    names = list(network.graph.nodes)
+    weights = np.zeros((len(names), len(names)))
+    for (cause, effect), weight in network.weights.items():
+        weights[names.index(cause), names.index(effect)] = weight
+    return pd.DataFrame(noise @ np.linalg.inv(np.eye(len(names)) - weights), columns=names)

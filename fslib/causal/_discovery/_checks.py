@@ -1,7 +1,7 @@
 """What the searches refuse or warn of, because their result would mislead."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from fslib._core.types import Array
 from fslib._core.validation import check_number
@@ -39,12 +39,12 @@ def warn_if_untested(untested: Iterable[Name]) -> None:
         )
 
 
-def describe_redundant(test: IndependenceTest, redundant: dict[int, tuple[int, ...]]) -> str:
+def describe_redundant(names: Sequence[Name], redundant: dict[int, tuple[int, ...]]) -> str:
     """Name the first few columns that repeat others, for a message."""
     parts = [
-        f"column {test.names[column]!r} is "
+        f"column {names[column]!r} is "
         f"{'a copy' if len(sources) == 1 else 'a linear combination'} of "
-        f"{listed(map(repr, test._named(sources)))}"
+        f"{listed(repr(names[source]) for source in sources)}"
         for column, sources in list(redundant.items())[:5]
     ]
     return "; ".join(parts) + (f"; and {len(redundant) - 5} more" if len(redundant) > 5 else "")
@@ -74,7 +74,7 @@ def warn_of_repeats(
     rivals = {column: sources for column, sources in repeats.items() if set(sources) & {*chosen}}
     if rivals:
         warnings.warn(
-            f"Columns that repeat others were left out: {describe_redundant(test, rivals)}. "
+            f"Columns that repeat others were left out: {describe_redundant(test.names, rivals)}. "
             "The data cannot tell which of them belongs in the blanket.",
             stacklevel=3,
         )

@@ -177,8 +177,8 @@ def pc(
         )
     if redundant := tester._redundant():
         raise ValueError(
-            f"Some columns repeat others: {describe_redundant(tester, redundant)}. No test can "
-            "tell which of them an edge belongs to, so drop the repeats."
+            f"Some columns repeat others: {describe_redundant(tester.names, redundant)}. No test "
+            "can tell which of them an edge belongs to, so drop the repeats."
         )
     knowledge = Knowledge(tester, required, forbidden, tiers)  # what the caller already knows
     tests_before, skipped_before = tester.n_tests, tester.n_skipped

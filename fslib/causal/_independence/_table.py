@@ -96,7 +96,7 @@ class Table:
         differing = np.concatenate([(rows != rows[:, :1]).sum(axis=1) for rows in self.blocks()])
         marks = (n_values == 2) & (differing > 1) & (differing < self.values.shape[0] - 1)
         for column in np.flatnonzero((n_values > 2) & (n_values <= self.few_values)).tolist():
-            marks[column] = not is_quantity(self._column(column))
+            marks[column] = not is_quantity(self.column(column))
         marks[list(self.text)] = True
         return marks & (n_values > 1)
 
@@ -105,7 +105,7 @@ class Table:
         if name not in self.names:
             raise unknown_name(name, self.names)
         column = self.names.index(name)
-        if column not in self.text and is_quantity(self._column(column)):
+        if column not in self.text and is_quantity(self.column(column)):
             return replace(self, quantities=self.quantities | {column})
         return replace(self, text=self.text | {column})
 
@@ -114,7 +114,8 @@ class Table:
         columns = np.flatnonzero(marks)
         return Table(tuple(self.names[column] for column in columns), self.values[:, columns])
 
-    def _column(self, column: int) -> Array:
+    def column(self, column: int) -> Array:
+        """Return the values of the column at one position."""
         values = self.values[:, [column]]
         return (values.toarray() if sparse.issparse(values) else values).ravel()
 

@@ -1,0 +1,1 @@
+"""Discovery in linear models: by score, by the shape of the noise, and by invariance."""
