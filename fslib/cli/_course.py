@@ -62,7 +62,7 @@ def register(commands: Any) -> None:
     grade.add_argument("--student", nargs="+", metavar="ID", help="grade only these students")
     status = add("status", _status, "show where each homework stands, and what to do next", "?")
     status.add_argument("--json", action="store_true", help="print each student's result as JSON")
-    for name in ("files", "serve"):
+    for name in ("files", "marks", "serve"):
         import_module(f"fslib.cli._course_{name}").register(steps)
 
 
@@ -75,12 +75,12 @@ def _release(args: argparse.Namespace) -> None:
     from fslib.grader import Course, release
 
     course = Course(args.course)
-    if any(None in (s.baseline, s.full) for s in course.homework(args.homework).entries.values()):
+    if course.homework(args.homework).unmeasured:
         print("Generating the data and measuring the scale. This is done once.", flush=True)
     for warning in release(course, args.homework):
         print(f"Warning: {warning}", file=sys.stderr)
-    for name, scale in course.homework(args.homework).entries.items():
-        print(f"{name}: baseline BER {scale.baseline:.2%}, full marks at {scale.full:.2%}.")
+    for line in course.homework(args.homework).scale_lines():
+        print(line)
     print(f"Give students this folder, and nothing else: {course.release(args.homework)}")
 
 
@@ -88,7 +88,7 @@ def _verify(args: argparse.Namespace) -> int:
     from fslib.grader import Course, try_homework
 
     course = Course(args.course)
-    entry = bool(course.homework(args.homework).entries)
+    entry = course.homework(args.homework).takes_entry
     print("Running the solution, then the blank.", file=sys.stderr)
     solution = try_homework(course, args.homework, entry=entry)
     blank = try_homework(course, args.homework, blank=True, entry=entry)
@@ -105,7 +105,7 @@ def _verify(args: argparse.Namespace) -> int:
 def _counts(results: Sequence["Result"]) -> str:
     counts = Counter(result.status for result in results)
     parts = [f"{count} {status}" for status, count in counts.most_common()]
-    if unmarked := sum(result.unmarked for result in results):
+    if unmarked := sum({result.owner: result.unmarked for result in results}.values()):
         parts.append(f"{unmarked} written answers to mark")
     return ", ".join(parts) or "no hand-ins"
 
@@ -115,8 +115,10 @@ def _print_table(results: Sequence["Result"]) -> None:
     print(f"{'Student':{width}}  {'Status':10}  {'Points':>12}  Remarks")
     for result in results:
         total = "–" if result.total is None else f"{result.total:g}"
-        late = result.late_note if result.late_share else ""
-        remarks = " ".join(filter(None, [result.detail, late, *result.flags]))
+        late = result.late_note if result.late_share or result.entry_late_share else ""
+        team = result.team and f"({result.team})"
+        adjusted = f"Adjusted by {result.adjustment:+g}." if result.adjustment else ""
+        remarks = " ".join(filter(None, [team, result.detail, adjusted, late, *result.flags]))
         points = f"{total} / {result.max_points:g}"
         line = f"{result.student:{width}}  {result.status:10}  {points:>12}  {remarks[:160]}"
         print(printable(line).rstrip())
@@ -165,7 +167,7 @@ def _as_json(course: "Course", homework: str) -> list[dict[str, Any]]:
 
     from fslib.grader import results
 
-    derived = ("total", "max_points", "late_penalty", "unmarked", "unfinished")
+    derived = ("total", "max_points", "late_penalty", "adjustment", "unmarked", "unfinished")
     found = results(course, homework)
     return [asdict(result) | {key: getattr(result, key) for key in derived} for result in found]
 

@@ -27,7 +27,8 @@ def register(course_commands: Any) -> None:
         action="append",
         default=[],
         metavar="TEXT=ID",
-        help="give the files with TEXT in their path to this student; may be repeated",
+        help="give the files with TEXT in their path to this student or team, or to several "
+        "students, as in TEXT=ID,ID; may be repeated",
     )
     collect.add_argument(
         "--received",
@@ -39,7 +40,7 @@ def register(course_commands: Any) -> None:
         "--worksheet",
         type=Path,
         metavar="FILE",
-        help="Moodle's grading worksheet, which gives the times and tells namesakes apart",
+        help="Moodle's grading worksheet, which gives times and teams, and tells namesakes apart",
     )
     collect.set_defaults(run=_collect)
 
@@ -108,12 +109,12 @@ def register(course_commands: Any) -> None:
 def _collect(args: argparse.Namespace) -> None:
     from fslib.grader import Course, collect
 
-    assign = {}
+    assign: dict[str, list[str]] = {}
     for wish in args.assign:
         pattern, _, student = (part.strip() for part in wish.rpartition("="))
         if not pattern or not student:
             raise InputError(f"--assign takes TEXT=ID, such as 'scan (2)=s007', not {wish!r}.")
-        assign[pattern] = student
+        assign.setdefault(pattern, []).extend(student.split(","))
     course = Course(args.course)
     found = collect(
         course,

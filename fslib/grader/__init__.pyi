@@ -19,6 +19,8 @@ from ._course._teams import Teams as Teams
 from ._intake import collect as collect
 from ._marking._result import Result as Result
 from ._marking._standing import results as results
+from ._pipeline._appeals import adjust as adjust
+from ._pipeline._appeals import history as history
 from ._pipeline._grade import grade as grade
 from ._pipeline._grade import grade_submission as grade_submission
 from ._pipeline._init import init_course as init_course

@@ -105,6 +105,17 @@ with zipfile.ZipFile("entry.zip", "w") as archive:
 check.entry("toy")
 """
 
+POSTER = """
+%% markdown
+## The poster
+%% task poster 10
+Hand in your poster as `poster.pdf`.
+
+=== BEGIN MARK SCHEME ===
+Give **five** points for one clear message.
+=== END MARK SCHEME ===
+"""
+
 RUBRIC = """
 [datasets.toy]
 file = "secret/toy.npz"
@@ -196,6 +207,18 @@ def gradebook_rows(course):
         JOIN submitted_assignment s ON s.id = n.assignment_id ORDER BY 1, 2"""
     with closing(sqlite3.connect(course.gradebook)) as db:
         return db.execute(query).fetchall()
+
+
+def mark(course, student, name, score, comment=None, *, homework="light"):
+    """Do to the gradebook what Formgrader does. A comment goes with the cell of this name."""
+    where = """WHERE cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id IN (
+        SELECT n.id FROM submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
+        JOIN assignment a ON a.id = s.assignment_id WHERE s.student_id = ? AND a.name = ?)"""
+    with closing(sqlite3.connect(course.gradebook)) as db, db:
+        update = f"UPDATE grade SET manual_score = ?, needs_manual_grade = 0 {where}"
+        assert db.execute(update, [score, name, student, homework]).rowcount == 1
+        update = f"UPDATE comment SET manual_comment = ? {where}"
+        db.execute(update, [comment, name, student, homework])
 
 
 def run_files(course, homework="light"):

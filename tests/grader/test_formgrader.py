@@ -6,11 +6,21 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from matplotlib.figure import Figure
 
 from fslib.cli import main
-from fslib.grader import Course, results
+from fslib.grader import Course, grade, release, results
 from fslib.grader._release._master import dump
-from tests.grader.helpers import answered, edit_settings, light_course, perfect_entry
+from tests.grader.helpers import (
+    LIGHT,
+    POSTER,
+    add_homework,
+    answered,
+    edit_settings,
+    hand_in,
+    light_course,
+    perfect_entry,
+)
 from tests.grader.stock import Student, jupyter_environment
 from tests.helpers import chromium, free_port, wait_until_listening
 
@@ -146,3 +156,72 @@ def test_formgrader_opens_the_demonstrations_gradebook(demo, tmp_path):
         listing = page.request.get(f"{address}/api/submitted_notebooks/hw5/hw5").json()
     ours = {r.student: r.earned for r in results(course, "hw5") if r.status != "missing"}
     assert {row["student"]: row["score"] for row in listing} == pytest.approx(ours, abs=0.01)
+
+
+@pytest.mark.thorough
+def test_a_marker_sees_the_guide_and_the_poster_and_is_told_of_another_marker(tmp_path):
+    course = add_homework(light_course(tmp_path / "course"), "light", LIGHT + POSTER, rubric="")
+    release(course, "light")
+    for student in "ab":
+        hand_in(course, student, answered(course, {"why": "First."}), perfect_entry(course))
+    poster = course.submitted("light", "a") / "My poster.pdf"
+    Figure().savefig(poster)
+    poster.with_name("notes.html").write_text("<script>go()</script>", encoding="utf-8")
+    grade(course, "light")
+
+    def enter(page, field, text):
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.fill(f"#{field}", text)
+            page.locator(f"#{field}").blur()
+
+    def why():
+        return results(course, "light")[0]["why"]
+
+    with formgrader(course, tmp_path) as (first, address):
+        rows = first.request.get(f"{address}/api/submitted_notebooks/light/light").json()
+        pages = {row["student"]: f"{address}/submissions/{row['id']}/" for row in rows}
+        second = first.context.browser.new_context(storage_state=first.context.storage_state())
+        second = second.new_page()
+        second.set_default_timeout(120_000)
+        second.route(
+            "**/*", lambda r: r.continue_() if "//127.0.0.1:" in r.request.url else r.abort()
+        )
+
+        def visit(page, student):
+            page.goto(pages[student])
+            page.wait_for_function("formgrader.grades?.loaded && formgrader.comments?.loaded")
+
+        visit(first, "b")
+        assert "poster.pdf was not handed in" in first.inner_text(".nbgrader_cell:has(#poster)")
+        visit(first, "a")
+        visit(second, "a")
+        assert "Because the mean is linear." in first.inner_text(".nbgrader_cell:has(#why)")
+        beside = first.locator(".nbgrader_cell:has(#poster) .fslib-guide")
+        assert "five points for one clear message" in beside.inner_text()
+        link = beside.get_by_role("link", name="My poster.pdf").get_attribute("href")
+        assert first.request.get(pages["a"] + link).body() == poster.read_bytes()
+        download = first.request.get(pages["a"] + "attached/notes.html")
+        assert download.headers["content-disposition"] == "attachment"
+
+        first.evaluate("$('#why').val(1).change().val(2).change()")  # quick saves do not conflict
+        first.wait_for_function("waiting === 0")
+        enter(first, "why", "4")
+        enter(first, "why-comment", "Good.")
+        assert not first.get_by_role("alert").count()
+        second.fill("#why", "3")
+        second.locator("li.next a").click()  # the page must stay, or nobody would be told
+        assert "Another marker has given this 4" in second.get_by_role("alert").inner_text()
+        enter(second, "why-comment", "Weak.")
+        assert "Yours was: Weak." in second.inner_text(".fslib-comment")
+        assert (why().manual, why().comment, second.input_value("#why")) == (4, "Good.", "4")
+        second.screenshot(path=tmp_path / "told.png", full_page=True)
+        enter(second, "why", "3")
+        assert why().manual == 3
+
+        hand_in(course, "a", answered(course, {"why": "Second."}))
+        grade(course, "light")
+        enter(first, "poster", "9")
+        assert "a new hand-in has been graded" in first.get_by_role("alert").inner_text()
+        visit(first, "a")
+        assert "earlier version got 3" in first.inner_text(".nbgrader_cell:has(#why)")
+        assert first.input_value("#why") == ""

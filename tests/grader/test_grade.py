@@ -70,10 +70,8 @@ def test_only_a_changed_hand_in_runs_again_and_manual_marks_survive(light):
     after = run_files(light)
     assert (first.total, second.total) == (17, 19)
     assert after["a"] == before["a"] and after["b"] != before["b"]
-    assert not first.flags and "before the hand-in changed" in second.flags[0]
+    assert not first.flags and not second.flags  # the answer that was marked has not changed
     assert "Good, <strong>but</strong> &lt;script&gt;brief." in page(light, "b")
-    mark(light, "why", 3)
-    assert not results(light, "light")[1].flags
 
     source = light.source("light") / "light.ipynb"
     source.write_text(source.read_text("utf-8").replace('"why"', '"because"'), "utf-8")

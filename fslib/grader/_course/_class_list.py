@@ -34,7 +34,7 @@ _ROLES = {heading: role for role, text in _HEADINGS.items() for heading in text.
 _TEAM_HEADINGS = (  # the first that is there gives the teams
     "team teamname teamid teamnumber projectteam projectgroup equipe equipo groupname group "
     "groupnumber gruppe groupe grupo teams groups gruppen groupes grupos"
-).split()
+)
 _NO_TEAM = re.compile(r"[-–—?]*|n/?a|none|no (team|group)s?|default group|not a member of any.*")
 _IDENTIFYING = ("id", "login", "number", "email")  # the first that is there gives the id
 _SAFE_ID = re.compile(r"\w([\w.@+&'’-]{0,78}\w)?")
@@ -133,7 +133,7 @@ def read_class_list(path: str | os.PathLike[str], encoding: str | None = None) -
     headings = [fold(cell) for cell in sheet.header.cells]
     students: list[tuple[Row, Student]] = []
     keys = [squashed(heading) for heading in headings]
-    teams = next((keys.index(key) for key in _TEAM_HEADINGS if key in keys), None)
+    teams = next((keys.index(key) for key in _TEAM_HEADINGS.split() if key in keys), None)
     for row in sheet.rows:
         cells = {role: _plain(row.cells[column]) for role, column in columns.items()}
         if [fold(cell) for cell in row.cells] != headings and _is_student(row, cells):

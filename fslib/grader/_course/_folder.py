@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from fslib.errors import InputError
 from fslib.grader._course._data import ensure_data, score_entry, secret_task, website_rows
+from fslib.grader._course._final import FinalEntries
 from fslib.grader._course._lock import lock_folder, no_access
 from fslib.grader._course._migrate import guard_format_1, migrate, with_format_1_rules
 from fslib.grader._course._score import EntryScore, SelectionScore
@@ -27,6 +28,7 @@ from fslib.grader._course._settings import (
     read_settings,
 )
 from fslib.grader._course._storage import FORMAT, read_versioned
+from fslib.grader._course._teams import Teams
 
 if TYPE_CHECKING:
     from fslib._core.types import Array
@@ -154,10 +156,11 @@ class Course:
         return [name for name in names if any(self.release(name).glob("*.ipynb"))]
 
     def submitters(self, homework: str) -> list[str]:
-        """Return the students with a hand-in or a final entry."""
-        folders = [path for path in self.root.glob(f"submitted/*/{homework}") if path.is_dir()]
-        folders += [path.parent for path in self.root.glob(f"final/*/{homework}/{ENTRY}")]
-        return sorted({f.parent.name for f in folders if not f.parent.name.startswith(".")})
+        """Return the ids of the students, and of the teams, with a hand-in or a final entry."""
+        teams, finals = Teams(self, homework), FinalEntries(self, homework)
+        folders = [path for path in self.root.glob(f"submitted/[!.]*/{homework}") if path.is_dir()]
+        marked = [student for student in finals.students() if finals.of(teams.members(student))]
+        return sorted(set(map(teams.owner, [*(folder.parent.name for folder in folders), *marked])))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ later in the term does not change a grade that was already earned.
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -101,7 +101,7 @@ class Teams:
 
     def __init__(self, course: "Course", homework: str) -> None:
         self._course, self._homework = course, homework
-        self.enabled = getattr(course.homework(homework), "teams", False)
+        self.enabled = course.homework(homework).teams
         self.file = course.root / "teams" / f"{homework}.csv"
         self._load()
 
@@ -129,13 +129,14 @@ class Teams:
                         f"{source}: the team {name!r} would share its folder with {other}. "
                         "Give it another name."
                     )
-                if not people or student in people.students:
-                    members[id_].append(student)
+                members[id_].append(student)
         for id_, students in sorted(members.items()):
             name = names[id_].lstrip("'")
             name = name if sounds_like_a_team(name) else f"Team {name}"
-            team = self.all[id_] = Team(id_, name, tuple(sorted(students)))
-            self._of |= dict.fromkeys([id_, *map(fold, students)], team)
+            # A student who has left the course gets no grade, but what they sent stays the team's.
+            if present := sorted(s for s in students if not people or s in people.students):
+                team = self.all[id_] = Team(id_, name, tuple(present))
+                self._of |= dict.fromkeys([id_, *map(fold, students)], team)
 
     def _read_file(self, people: People | None) -> dict[str, tuple[str, ...]]:
         table, listed = _read(self.file, self.file.read_bytes()), dict[str, tuple[str, ...]]()
@@ -168,21 +169,17 @@ class Teams:
         found = [team for team, names in spellings if key and key in map(squashed, names)]
         return found[0] if len(found) == 1 else None
 
-    def fix(self, more: Mapping[str, str] | None = None, *, overrule: bool = False) -> None:
+    def fix(self, more: Mapping[str, str] | None = None) -> None:
         """Write the teams down for this homework. The caller holds the course's lock.
 
-        Parameters
-        ----------
-        more : mapping, optional
-            The name of a team for some students. It goes before what the roster says.
-        overrule : bool
-            Whether ``more`` also goes before a team that the file has already.
+        ``more`` gives the name of a team for some students. It goes before what the roster says,
+        but not before a team that the file has already.
         """
         if not self.enabled or not (self.all or more):
             return
         listed = self._roster | self._listed
         for student, name in (more or {}).items():
-            if overrule or not self._listed.get(student):
+            if not self._listed.get(student):
                 listed[student] = (name,)
         if listed == self._listed:
             return
@@ -193,6 +190,19 @@ class Teams:
         rows = [[student, "".join(groups[:1])] for student, groups in sorted(listed.items())]
         write_bytes(self.file, csv_bytes([["id", "team"], *rows]))
         self._load()
+
+    def join(self, ids: Sequence[str]) -> str:
+        """Return the id of these students' team. Those who have no team are put into it."""
+        teams = {team for team in map(self.of, ids) if team}
+        if len(teams) > 1:
+            names = " and ".join(sorted(team.name for team in teams))
+            raise InputError(
+                f"{', '.join(ids)} cannot share a hand-in, because they are in {names}. To move a "
+                f"student, edit {self.file if self.file.exists() else 'the roster'}."
+            )
+        name = teams.pop().name if teams else f"Team of {min(ids)}"
+        self.fix({student: name for student in ids if not self.of(student)})
+        return team_id(name)
 
     def warnings(self) -> list[str]:
         """Return sentences on what the instructor may not expect about these teams."""

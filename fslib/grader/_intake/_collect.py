@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -17,14 +17,17 @@ from fslib.grader._course._deadlines import Deadlines
 from fslib.grader._course._folder import Course
 from fslib.grader._course._people import People, Student, fold
 from fslib.grader._course._roster import roster_people, update_roster
+from fslib.grader._course._teams import Teams
 from fslib.grader._course._times import clock_zones, exchange_setting, parse_time, parse_timestamp
 from fslib.grader._intake._files import open_files, too_much
 from fslib.grader._intake._matching import Match, is_assigned, match_files
 from fslib.grader._intake._notebook import read_notebook
 from fslib.grader._intake._platforms import Origin, find_origins
-from fslib.grader._intake._resubmissions import add_attempt, submit_latest
+from fslib.grader._intake._resubmissions import add_attempt
+from fslib.grader._intake._settling import settle
 from fslib.grader._intake._store import NOT_COPIED, Attempt, Store
 from fslib.grader._intake._submission import TIMESTAMP, read_receipt
+from fslib.grader._intake._team_files import TeamFiles
 from fslib.grader._intake._unpack import storable
 from fslib.grader._intake._worksheet import read_worksheet
 
@@ -33,7 +36,7 @@ StrPath = str | os.PathLike[str]
 
 @dataclass
 class Collection:
-    """What one call of `collect` found. The first four fields list students' ids."""
+    """What one call of `collect` found. The first four fields list ids of students or teams."""
 
     new: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
@@ -51,7 +54,7 @@ def collect(
     source: StrPath,
     *,
     roster: StrPath | None = None,
-    assign: Mapping[str, str] | None = None,
+    assign: Mapping[str, str | Sequence[str]] | None = None,
     received: datetime | str | None = None,
     worksheet: StrPath | None = None,
     encoding: str | None = None,
@@ -67,12 +70,14 @@ def collect(
     roster : path, optional
         A class list, which becomes the course's roster.
     assign : mapping, optional
-        From a part of a file's path to the student whose file it is. It is remembered.
+        From a part of a file's path to the student or the team whose file it is, or to several
+        students. It is remembered. In a homework with teams, several students become a team.
     received : datetime or str, optional
         The time of the hand-ins that carry none, apart from those that had been collected before
         that time. From Canvas, it is the time of those that Canvas marks as late.
     worksheet : path, optional
-        Moodle's grading worksheet for this assignment: it gives times and tells namesakes apart.
+        Moodle's grading worksheet for this assignment: it gives times and teams, and tells
+        namesakes apart.
     encoding : str, optional
         The encoding of the roster or the worksheet, if it is not Unicode, such as ``"cp1250"``.
 
@@ -93,7 +98,7 @@ def collect(
             collector.people, collector.times, more = read_worksheet(
                 Path(worksheet), collector.people, zone, encoding
             )
-            warnings += more
+            warnings += more + collector.take_teams()
         collector.found.warnings += warnings
         collector.assign(assign or {}, files)
         return collector.run(files)
@@ -115,7 +120,8 @@ class _Collector:
     def __init__(self, course: Course, homework: str, source: Path, time: datetime | None) -> None:
         self.course, self.homework, self.source, self.received = course, homework, source, time
         self.people: People | None = roster_people(course)
-        self.deadlines = Deadlines(course, homework)
+        self.teams, self.deadlines = Teams(course, homework), Deadlines(course, homework)
+        self._chosen: list[str] = []  # the patterns that this call gives to teams
         self.store = Store(course, homework)
         self.times: dict[str, datetime] = {}
         self.found = Collection()
@@ -125,16 +131,43 @@ class _Collector:
         self._notebooks = {path.stem: read_notebook(path) for path in release.glob("*.ipynb")}
         self._data = {(path.name, path.stat().st_size): path for path in release.glob("data/*")}
 
-    def assign(self, wishes: Mapping[str, str], files: list[File]) -> None:
-        for pattern, student in wishes.items():
+    def take_teams(self) -> list[str]:
+        """Take the teams from Moodle's worksheet, and return warnings."""
+        students = self.people.students.values() if self.people else ()
+        given = {student.id: student.groups[0] for student in students if student.groups}
+        self.teams.fix(given)
+        other = [s for s, name in given.items() if self.teams.of(s) != self.teams.named(name)]
+        file = f"teams/{self.teams.file.name}"
+        text = f"The worksheet and {file} give different teams for {some(other)}. {file} counts."
+        return [text] if other else []
+
+    def assign(self, wishes: Mapping[str, str | Sequence[str]], files: list[File]) -> None:
+        checked = {}
+        for pattern, wish in wishes.items():
             if not any(is_assigned(pattern, file.path) for file in files):
                 raise InputError(f"No file in {self.source} has {pattern!r} in its path.")
-            found = self.people.with_id(student) if self.people else {student}
-            if len(found) != 1:
-                raise InputError(f"{student!r} is not the id of one student on the roster.")
-            if problem := id_problem(id_ := found.pop()):
-                raise InputError(f"Cannot assign {pattern!r}: {problem}")
-            self.store.assigned[pattern] = id_
+            names = wish.split(",") if isinstance(wish, str) else wish
+            checked[pattern] = sorted({self._id_of(name.strip(), pattern) for name in names})
+        for pattern, ids in checked.items():
+            if self.teams.enabled and (len(ids) > 1 or ids[0] in self.teams.all):
+                ids = [self.teams.join(ids)]
+                self._chosen.append(pattern)
+            elif len(ids) > 1:
+                self.found.warnings.append(
+                    f"{', '.join(ids)} each get a copy of {pattern!r}, and each copy is marked "
+                    f"separately. To mark it once, set teams = true for {self.homework}."
+                )
+            self.store.assigned[pattern] = ",".join(ids)
+
+    def _id_of(self, name: str, pattern: str) -> str:
+        found = self.people.with_id(name) if self.people else set()
+        if not found and (team := self.teams.named(name)):
+            return team.id
+        if self.people and len(found) != 1:
+            raise InputError(f"{name!r} is not the id of one student on the roster.")
+        if problem := id_problem(id_ := found.pop() if found else name):
+            raise InputError(f"Cannot assign {pattern!r}: {problem}")
+        return id_
 
     def run(self, files: list[File]) -> Collection:
         pairs = self._of_this_homework(files)
@@ -143,27 +176,27 @@ class _Collector:
         hand_ins = defaultdict(list)
         seen = People(Student(path.parent.name) for path in self.course.root.glob("submitted/*/*"))
         titles = [self.homework, *self._notebooks]
-        for match in match_files(pairs, titles, self.people, self.store.assigned, seen):
+        teams, holders = TeamFiles(self.teams, self.people, self.course), defaultdict(set)
+        for match in match_files(pairs, titles, self.people, self.store.assigned, seen, teams):
             if match.student:
+                holders[match.file.path].add(match.student.id)
                 hand_ins[match.student.id, match.origin.attempt].append(match)
                 self.store.names[match.student.id] = match.student.name
             else:
                 self._set_aside(match.file, match.doubt)
-        repeated, touched = self._seen_before(), set(self.store.unsettled)
+        repeated, touched = self._seen_before(), set[str]()
         for (student, _), matches in sorted(hand_ins.items()):
             if attempt := self._keep(student, matches):
-                touched |= add_attempt(self.store, student, attempt, self.received, repeated)
-        # If this call is killed from here on, the next one finishes its work, whatever its source.
-        self.store.unsettled = touched
-        self.store.save()
-        for student in sorted(touched):
-            state, warnings = submit_latest(self.store, student, self.deadlines, self._notebooks)
-            self.found.warnings += [f"{student}: {warning}" for warning in warnings]
-            if state:
-                getattr(self.found, state).append(student)
-        self.store.unsettled = set()
-        self.store.save()
-        self._sum_up(touched)
+                partners = holders[matches[0].file.path]
+                touched |= add_attempt(
+                    self.store, student, attempt, self.received, repeated, partners
+                )
+        states, warnings = settle(self.course, self.homework, self.store, self.teams, touched)
+        self.deadlines = Deadlines(self.course, self.homework)  # the teams may be new
+        self.found.warnings += warnings + self.teams.warnings()
+        for owner, state in states.items():
+            getattr(self.found, state).append(owner)
+        self._sum_up(set(states))
         return self.found
 
     def _of_this_homework(self, files: list[File]) -> list[tuple[File, Origin | None]]:
@@ -249,16 +282,30 @@ class _Collector:
             attempt.account = _other_account(matches[0])
         for match, raw in read:
             self.store.forget_unmatched(match.file.path, raw)
-        time = origin.time or self.times.get(origin.sender)
+        if any(is_assigned(pattern, matches[0].file.path) for pattern in self._chosen):
+            attempt.chosen = attempt.collected
+        time = origin.time or self._time_in_worksheet(student, origin)
         if not time and origin.platform in ("", "exchange"):  # elsewhere a student could write it
             time = _stamped(files, attempt, self._zones)
         return replace(attempt, time=time.isoformat()) if time else attempt
 
+    def _time_in_worksheet(self, student: str, origin: Origin) -> datetime | None:
+        """Find the time in the student's row. That of a team stands in its members' rows."""
+        if origin.platform != "moodle" or not self.people:
+            return None
+        if not origin.shared and student not in self.teams.all:
+            known = self.people.with_id(origin.sender)
+            return self.times.get(origin.sender) if known <= {student} else None
+        members = (self.people.students.get(id_) for id_ in self.teams.members(student))
+        numbers = [alias for member in members if member for alias in member.aliases]
+        return max(filter(None, map(self.times.get, numbers)), default=None)
+
     def _sum_up(self, touched: set[str]) -> None:
         submitters = set(self.course.submitters(self.homework))
+        served = submitters.union(*map(self.teams.members, submitters))
         if self.people:
-            self.found.missing = sorted(set(self.people.students) - submitters)
-        elif strangers := set(self.deadlines.extensions) - set(map(fold, submitters)):
+            self.found.missing = sorted(set(self.people.students) - served)
+        elif strangers := set(self.deadlines.extensions) - set(map(fold, served)):
             names = ", ".join(sorted(strangers))
             self.found.warnings.append(f"There are extensions, but no hand-ins, for: {names}.")
         if waiting := sorted(filter(self._waits_for_a_time, touched & submitters)):

@@ -11,6 +11,7 @@ from fslib.grader._course._class_list import id_problem
 from fslib.grader._course._people import People, Student, fold, words
 from fslib.grader._intake._platforms import Origin
 from fslib.grader._intake._submission import is_notebook
+from fslib.grader._intake._team_files import TeamFiles, is_participant
 
 _FILLER = (
     "entry|results?|(re)?submissions?|solutions?|notebook|homework|final|copy|untitled|timestamp"
@@ -47,29 +48,53 @@ def match_files(
     people: People | None,
     assigned: dict[str, str],
     seen: People,
+    teams: TeamFiles,
 ) -> list[Match]:
     """Give each file to a student on the roster or, without one, to whoever it names.
 
     ``titles`` are the names of the homework and its notebooks, which name no student. ``seen``
-    are those who have handed in anything before.
+    are those who have handed in anything before. A file that names a team goes to that team.
     """
     wrappers = _wrappers([file.path for file, origin in files if not origin], titles, seen)
     matches = []
     for file, origin in files:
-        if origin:
+        if of_team := _by_team(file, origin, titles, teams):
+            match = of_team
+        elif origin:
             match = _by_origin(file, origin, people) if people else _new_by_origin(file, origin)
         elif people:
             match = _by_path(file, titles, people)
         else:
             match = _new_by_path(file, titles, wrappers, seen)
         patterns = [pattern for pattern in assigned if is_assigned(pattern, file.path)]
-        if patterns:
-            id_ = assigned[max(patterns, key=len)]
-            student = people.students.get(id_) if people else Student(id_)
+        if not patterns:
+            matches.append(match)
+            continue
+        ids = assigned[max(patterns, key=len)].split(",")
+        # Exports find students by a platform's number, and this one is not each student's own.
+        origin = match.origin
+        if origin.platform and len(ids) > 1:
+            origin = replace(origin, shared=True)
+        for id_ in ids:
+            student = teams.with_id(id_) or (people.students.get(id_) if people else Student(id_))
             doubt = "" if student else _why_not(set())
-            match = Match(file, match.origin, student, doubt, assigned=True)
-        matches.append(match)
+            matches.append(Match(file, origin, student, doubt, assigned=True))
     return _without_namesakes(matches) if people else _settle_new_students(matches, seen)
+
+
+def _by_team(
+    file: File, origin: Origin | None, titles: Sequence[str], teams: TeamFiles
+) -> Match | None:
+    """Match a file that is a team's, and return ``None`` for any other."""
+    if origin is None:
+        parts = file.path.parts
+        labels = [_label(part, titles, is_file=n == len(parts)) for n, part in enumerate(parts, 1)]
+        found = teams.in_path(labels)
+        return found and Match(file, _place(file.path, found[0]), found[1])
+    if not teams.is_sender(origin):
+        return None
+    team, doubt = teams.sender(origin)
+    return Match(file, replace(origin, shared=origin.platform == "moodle"), team, doubt, True)
 
 
 def _why_not(found: set[str]) -> str:
@@ -85,7 +110,10 @@ def _only(people: People, file: File, origin: Origin, found: set[str], doubt: st
 
 
 def _by_origin(file: File, origin: Origin, people: People) -> Match:
-    if found := people.with_id(origin.sender):
+    found = people.with_id(origin.sender)
+    if origin.platform == "moodle":
+        found = {id_ for id_ in found if is_participant(origin, people.students[id_], people)}
+    if found:
         return _only(people, file, origin, found)
     if origin.platform in ("exchange", "blackboard"):
         readings = (people.with_id(text, loose=False) for text in (*origin.longer_ids, origin.id))

@@ -46,11 +46,12 @@ class Origin:
     serial: int = 0  #: Canvas numbers uploads in order
     late: bool = False
     longer_ids: tuple[str, ...] = ()  #: other readings of a Blackboard name
+    shared: bool = False  #: the id stands for several students, and is not one student's own
 
     @property
     def sender(self) -> str:
         """The platform and its id for the student, such as ``canvas:4711``."""
-        return f"{self.platform}:{self.id}"
+        return f"{self.platform}:{'team-' if self.shared else ''}{self.id}"
 
 
 def find_origins(files: list[File], zone: str, zones: Sequence[str]) -> list[Origin | None]:

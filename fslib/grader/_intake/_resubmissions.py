@@ -1,6 +1,7 @@
-"""Which of a student's hand-ins counts."""
+"""Which of the hand-ins of a student, or of a team, counts."""
 
-from collections.abc import Iterable, Mapping
+import heapq
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -13,14 +14,24 @@ from fslib.grader._intake._unpack import Files, storable, unpack
 
 
 def add_attempt(
-    store: Store, student: str, attempt: Attempt, received: datetime | None, repeated: bool
+    store: Store,
+    student: str,
+    attempt: Attempt,
+    received: datetime | None,
+    repeated: bool,
+    partners: Collection[str] = (),
 ) -> set[str]:
-    """List a hand-in under its student, and return the students whose lists it touches."""
+    """List a hand-in under its student, and return the students whose lists it touches.
+
+    ``partners`` were given the same files, and keep them.
+    """
     touched = {student}
     for other, theirs in store.attempts.items():
         # The same files from the same place: they had been given to the wrong student.
         moved = [a for a in theirs if other != student and _same(a, attempt)]
-        if moved:
+        if moved and other in partners:
+            attempt.time, attempt.collected = attempt.time or moved[0].time, moved[0].collected
+        elif moved:
             theirs[:] = [a for a in theirs if a not in moved]
             attempt.time, attempt.collected = attempt.time or moved[0].time, moved[0].collected
             touched.add(other)
@@ -31,6 +42,7 @@ def add_attempt(
         ):
             attempt.time = attempt.time or known.time
             attempt.source, attempt.collected = known.source, known.collected
+            attempt.chosen = attempt.chosen or known.chosen
             # Work cannot have arrived after it was first collected, so such a time is not its own.
             if not attempt.time and received and (attempt.late or received <= attempt.latest):
                 attempt.time = received.isoformat()
@@ -65,32 +77,48 @@ def _in_order(attempts: list[Attempt]) -> list[Attempt]:
     return ordered
 
 
+def _of_all(store: Store, senders: Sequence[str]) -> list[Attempt]:
+    """Return the hand-ins of a team's members in one order, with the one that counts last."""
+    lists = (store.attempts[sender] for sender in senders)
+    attempts = _in_order(list(heapq.merge(*lists, key=lambda attempt: attempt.collected)))
+    chosen = max(attempts, key=lambda attempt: attempt.chosen)
+    if not chosen.chosen:
+        return attempts
+    # What the instructor chose goes after all that had been collected when they chose it.
+    return sorted(attempts, key=lambda a: 1 if a is chosen else 2 * (a.collected > chosen.chosen))
+
+
 def submit_latest(
-    store: Store, student: str, deadlines: Deadlines, releases: Mapping[str, Notebook]
+    store: Store,
+    owner: str,
+    senders: Sequence[str],
+    deadlines: Deadlines,
+    releases: Mapping[str, Notebook],
+    *,
+    takes_entry: bool,
 ) -> tuple[str, list[str]]:
     """Put the hand-in that counts in place. Return what `Store.submit` did, and warnings.
 
-    ``releases`` are the homework's released notebooks, by name.
+    ``senders`` are those who handed in for ``owner``, which is a student or a team. ``releases``
+    are the homework's released notebooks, by name.
     """
-    attempts = _in_order(store.attempts[student])
-    if not attempts:
-        store.withdraw(student)
-        return "", ["The hand-in turned out to be another student's, and was moved there."]
+    attempts = _of_all(store, senders)
+    sender = {id(attempt): name for name in senders for attempt in store.attempts[name]}
     # Anybody can submit under a classmate's name, and that must not replace the classmate's work.
     strangers = [attempt for attempt in attempts if attempt.account]
     attempts = [attempt for attempt in attempts if not attempt.account] or strangers
 
     def cost(attempt: Attempt) -> float:
-        return deadlines.lateness(student, attempt.timestamp).share
+        return deadlines.lateness(owner, attempt.timestamp).share
 
     eligible = [attempt for attempt in attempts if cost(attempt) < 1] or attempts
     latest = eligible[-1]
-    files, notes, flags = unpack(store.original(student, latest))
+    files, notes, flags = unpack(store.original(sender[id(latest)], latest))
     flags = latest.flags + flags
     for account in sorted({attempt.account for attempt in strangers}):
         fate = "It is graded" if latest.account == account else "It is in originals/, not graded"
         flags.append(f"The account {account} handed in work under this student's id. {fate}.")
-    earlier = [(a, unpack(store.original(student, a))[0]) for a in eligible[:-1]]
+    earlier = [(a, unpack(store.original(sender[id(a)], a))[0]) for a in eligible[:-1]]
     if not _notebooks(files):  # the student sent the entry that they had forgotten
         for _, theirs in reversed(earlier):
             if _notebooks(theirs):
@@ -102,11 +130,30 @@ def submit_latest(
         older = _not_sent_again(files, [theirs for _, theirs in earlier], Recogniser(releases))
         files = storable([*files.items(), *older])
         notes += [f"{path.name} was taken from an earlier hand-in." for path, _ in older]
+    last_sender = sender[id(latest)]
+    others = {sender[id(a)]: theirs for a, theirs in earlier if sender[id(a)] != last_sender}
+    for name, theirs in reversed(others.items()):
+        if not _notebooks(theirs):  # one member sent the notebook, and another the poster
+            rest = [item for item in theirs.items() if not (_zips([item[0]]) and _zips(files))]
+            files = storable([*files.items(), *((p, r) for p, r in rest if p not in files)])
+        elif not latest.chosen and not {theirs[p] for p in _notebooks(theirs)} <= _work(files):
+            flags.append(
+                f"{name} and {last_sender} handed in different work, and that of {last_sender} "
+                f"counts. To grade the other, collect it again with --assign TEXT={owner}."
+            )
     if not _zips(files) and any(_zips(theirs) for _, theirs in earlier):
         flags.append("An earlier hand-in had an entry, and this one has none.")
-    # The same work sent twice is as early as its first sending.
-    same = [a for a, theirs in earlier if _work(theirs) == _work(files)]
-    timed = next((a for a in same if a.time), latest)
+
+    def first_sent(part: Files) -> Attempt:
+        """Return the hand-in that dates some files. Work sent twice is as early as it can be."""
+        same = [*(a for a, theirs in earlier if _work(part) <= _work(theirs)), latest]
+        timed = next((a for a in same if a.time), None)
+        untimed = min((a for a in same if not a.time), key=lambda a: a.latest, default=latest)
+        in_time = not deadlines.lateness(owner, None, untimed.latest).unknown
+        return untimed if not timed or (cost(timed) and not untimed.time and in_time) else timed
+
+    entry = {path: raw for path, raw in files.items() if takes_entry and _is_entry(path)}
+    timed = first_sent({path: raw for path, raw in files.items() if path not in entry} or files)
     if latest is not attempts[-1]:
         notes.append("A later hand-in came too late to earn points, so this one counts.")
     if any(cost(attempt) < cost(timed) for attempt in eligible):
@@ -117,8 +164,10 @@ def submit_latest(
         flags.append("This replaced an earlier hand-in, at an unknown time.")
     receipt = {"original": latest.digest, "time": timed.time, "notes": notes, "flags": flags}
     if not timed.time:
-        receipt["latest"] = min(a.latest for a in (*same, latest)).isoformat()
-    return store.submit(student, files, timed.timestamp, receipt), flags
+        receipt["latest"] = timed.latest.isoformat()
+    if entry and (entered := first_sent(entry)) is not timed:
+        receipt |= {"entry_time": entered.time, "entry_latest": entered.latest.isoformat()}
+    return store.submit(owner, files, timed.timestamp, receipt), flags
 
 
 def _not_sent_again(
@@ -140,6 +189,10 @@ def _notebooks(files: Files) -> list[PurePosixPath]:
 
 def _zips(paths: Iterable[PurePosixPath]) -> bool:
     return any(path.suffix.lower() == ".zip" for path in paths)
+
+
+def _is_entry(path: PurePosixPath) -> bool:
+    return path.suffix.lower() == ".zip" and "entry" in path.name.lower()
 
 
 def _work(files: Files) -> set[bytes]:

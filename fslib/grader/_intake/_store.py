@@ -3,16 +3,17 @@
 import hashlib
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from fslib._core.files import write_bytes
+from fslib._core.files import decode_text, write_bytes
 from fslib.errors import InputError
 from fslib.grader._course._people import Student
 from fslib.grader._course._storage import FORMAT, read_versioned, update_text
-from fslib.grader._course._times import IN_TIME
+from fslib.grader._course._times import IN_TIME, clock_zones, parse_timestamp
 from fslib.grader._intake._files import open_files, safe_path
 from fslib.grader._intake._submission import RECEIPT, TIMESTAMP, read_receipt
 from fslib.grader._intake._unpack import Files
@@ -37,6 +38,7 @@ class Attempt:
     flags: list[str] = field(default_factory=list)
     collected: str = ""  #: when it was first collected, so it had certainly arrived by then
     account: str = ""  #: who put it into the exchange, if that was not the student
+    chosen: str = ""  #: when the instructor gave it to a team, in place of what it had by then
 
     @property
     def timestamp(self) -> datetime | None:
@@ -86,6 +88,8 @@ class Store:
             if NOT_COPIED in reason
             or (self.unmatched_folder / safe_path(PurePosixPath(name))).exists()
         }
+        #: For each student whose hand-ins were last put in a team's folder, that team.
+        self.teams: dict[str, str] = stored.get("teams", {})
         self.archives: list[str] = stored.get("archives", [])
         #: Students whose folders in ``submitted/`` may not agree with the index yet.
         self.unsettled: set[str] = set(stored.get("unsettled", []))
@@ -103,6 +107,7 @@ class Store:
             "attempts": {key: list(map(asdict, value)) for key, value in self.attempts.items()},
             "names": self.names,
             "assigned": self.assigned,
+            "teams": self.teams,
             "unmatched": self.unmatched,
             "archives": self.archives,
             "unsettled": sorted(self.unsettled),
@@ -120,6 +125,22 @@ class Store:
             for student, attempts in self.attempts.items()
             if attempts
         ]
+
+    def adopt(self, student: str) -> None:
+        """List as a hand-in what was put into a student's folder by hand, or mended there."""
+        folder = self._course.submitted(self._homework, student)
+        files = _read_folder(folder)
+        work = {path: raw for path, raw in files.items() if str(path) not in (RECEIPT, TIMESTAMP)}
+        attempts, digest = self.attempts.setdefault(student, []), digest_of(work)
+        known = {read_receipt(folder).get("digest"), *(attempt.digest for attempt in attempts)}
+        if work and digest not in known:
+            attempt = Attempt(self.keep(student, work), "submitted", f"{student}/{self._homework}")
+            attempt.collected = datetime.now(UTC).isoformat()
+            if stamp := files.get(PurePosixPath(TIMESTAMP)):
+                with suppress(InputError):  # then the time is unknown, and the grade may wait
+                    zones = clock_zones(self._course)
+                    attempt.time = parse_timestamp(decode_text(stamp[:200]), zones).isoformat()
+            attempts.append(attempt)
 
     def keep(self, student: str, files: Files) -> str:
         """Store a hand-in as it came, and return its digest."""

@@ -27,7 +27,7 @@ RECEIPT = ".collected.json"  # what `collect` has to say about the hand-in
 ENTRY = "entry.zip"
 _OUR_FILES = (TIMESTAMP, RECEIPT, "submission_secret.txt")  # the last is nbgrader's
 _NOTEBOOK = re.compile(r".*\.ipynb(\W.*)?", re.IGNORECASE)  # mail and browsers add ".txt"
-_RESULTS = re.compile(r".*\.resu(\.txt|\.csv)?", re.IGNORECASE)
+_RESULTS = re.compile(r".*\.(resu|select)(\.txt|\.csv)?", re.IGNORECASE)
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Submission:
     timestamp: datetime | None = None
     #: Where ``timestamp`` is unknown: a time by which the hand-in had certainly arrived.
     latest: datetime | None = None
+    #: The ``timestamp`` and ``latest`` of the entry, if it came at another time than the rest.
+    entry_times: tuple[datetime | None, datetime | None] | None = None
 
 
 def is_notebook(name: str) -> bool:
@@ -57,7 +59,7 @@ def is_notebook(name: str) -> bool:
 
 
 def is_results(name: str) -> bool:
-    """Decide from its name whether a file holds an entry's predictions."""
+    """Decide from its name whether a file holds an entry's predictions, or its selection."""
     return bool(_RESULTS.fullmatch(name))
 
 
@@ -82,6 +84,9 @@ def read_submission(
         submission.flags += receipt["flags"]
         with suppress(InputError):
             submission.latest = parse_time(receipt.get("latest"), "UTC")
+        with suppress(InputError):
+            time, latest = receipt.get("entry_time"), parse_time(receipt.get("entry_latest"), "UTC")
+            submission.entry_times = (parse_time(time, "UTC") if time else None), latest
     paths = [path for path in paths if path not in own]
     notebooks = [path for path in paths if is_notebook(path.name)]
     if len(notebooks) < len(releases):

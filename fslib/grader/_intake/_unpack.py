@@ -13,7 +13,7 @@ from fslib.grader._intake._submission import ENTRY, RECEIPT, TIMESTAMP, is_noteb
 
 Files = dict[PurePosixPath, bytes]
 
-_ENTRY_PART = re.compile(r".*\.(resu|conf|feat)(\.txt|\.csv)?|fslib\.json", re.IGNORECASE)
+_ENTRY_PART = re.compile(r".*\.(resu|conf|feat|select)(\.txt|\.csv)?|fslib\.json", re.IGNORECASE)
 # Canvas calls a second upload helpers-1.py, and a browser calls a second download helpers (1).py.
 _NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<number>\d{1,2})\)?(?P<suffix>\.\w+)")
 

@@ -10,26 +10,31 @@ from fslib.errors import InputError
 from fslib.grader._course._class_list import id_problem, read_class_list
 from fslib.grader._course._people import People, Student, squashed
 
+#: It begins an alias that holds a student's name as Moodle spells it.
+MOODLE_NAME = "moodle-name:"
 _TIME_FORMATS = ("%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M")
 
 
 def read_worksheet(
     path: Path, roster: People | None, zone: str, encoding: str | None
 ) -> tuple[People, dict[str, datetime], list[str]]:
-    """Return the class with its Moodle numbers, the time by number, and warnings."""
+    """Return the class with its numbers and teams in Moodle, the time by number, and warnings."""
     table = read_class_list(path, encoding)
     if table.platform != "moodle":
         raise InputError(f"{path} is not Moodle's grading worksheet, which lists 'Participant 1'.")
     headings = [squashed(heading) for heading in table.sheet.header.cells]
-    students = dict(roster.students) if roster else {}
+    students = {id_: replace(s, groups=()) for id_, s in roster.students.items()} if roster else {}
     times: dict[str, datetime] = {}
     unread = []
     for row, listed in table.students:
         numbers = [alias for alias in listed.aliases if alias.startswith("moodle:")]
-        found = roster.same_as(listed) if roster else set()
+        found = _on_roster(listed, roster) if roster else set()
         if len(found) == 1:
             known = students[found.pop()]
-            students[known.id] = replace(known, aliases=(*known.aliases, *numbers))
+            # A number holds for one assignment, so those that the roster has are replaced.
+            aliases = [alias for alias in known.aliases if not alias.startswith("moodle:")]
+            aliases += [*numbers, f"{MOODLE_NAME}{squashed(listed.name)}"]
+            students[known.id] = replace(known, aliases=tuple(aliases), groups=listed.groups)
         elif not roster:
             students[listed.id] = listed
         text = dict(zip(headings, row.cells, strict=True)).get("lastmodifiedsubmission", "?")
@@ -44,6 +49,12 @@ def read_worksheet(
             f"{unread[0]}. Download the worksheet with Moodle set to English."
         )
     return People(_checked(list(students.values()), path)), times, warnings
+
+
+def _on_roster(listed: Student, roster: People) -> set[str]:
+    """Find a student by an id, and only then by a number, which may be another assignment's."""
+    ids = tuple(alias for alias in listed.aliases if not alias.startswith("moodle:"))
+    return roster.same_as(replace(listed, aliases=ids)) or roster.same_as(listed)
 
 
 def _checked(students: list[Student], path: Path) -> list[Student]:

@@ -7,7 +7,7 @@ import, so each function here imports it only when it is called.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -113,6 +113,17 @@ def read_marks(course: Course, homework: str) -> dict[str, HandMarks]:
         for student, notebook, cell, comment in query.filter(Comment.manual_comment != ""):
             found[student].comments[notebook, cell] = comment
     return dict(found)
+
+
+def read_extensions(course: Course, homework: str) -> list[timedelta]:
+    """Read the extensions that were granted in Formgrader."""
+    with _session(course) as session:
+        if session is None:
+            return []
+        from nbgrader.api import SubmittedAssignment
+
+        rows = _of_homework(session, homework, SubmittedAssignment.extension)
+        return [extension for *_, extension in rows if extension]
 
 
 def read_due(course: Course, homework: str) -> datetime | None:
@@ -238,28 +249,29 @@ class _Writer:
         master: Master,
         cells: Mapping[str, Mapping[str, str]],
         results: Mapping[str, Result],
-        changed: set[str],
-        restored: set[str],
+        rewritten: Mapping[str, Collection[str]],
     ) -> None:
         """Write one notebook's automatic marks. ``results`` are keyed by their hand-ins' rows."""
         grades, comments = [], []
         for row, result in results.items():
             questions = {question.id: question for question in result.questions}
+            by_hand = rewritten.get(result.student, ())
             for name, cell in (cells["grade"] | cells["task"]).items():  # type: ignore[operator]
                 question = questions[master.prefix + name]
                 grade = {"notebook_id": row, "cell_id": cell, "auto_score": question.auto}
-                if question.manual is None or result.student in changed:
-                    unsettled = question.auto is None or question.manual is not None
-                    grade["needs_manual_grade"] = unsettled
-                elif result.student in restored:
-                    grade |= {"manual_score": question.manual, "needs_manual_grade": False}
-                if result.student in restored and question.extra:
-                    grade["extra_credit"] = question.extra
+                if question.manual is None or question.id in by_hand:
+                    grade["needs_manual_grade"] = question.is_unmarked
+                if question.id in by_hand:
+                    grade |= {
+                        "manual_score": question.manual,
+                        "extra_credit": question.extra or None,
+                    }
                 grades.append(grade)
             for name, cell in (cells["solution"] | cells["task"]).items():  # type: ignore[operator]
                 comments.append({"notebook_id": row, "cell_id": cell})
-                if result.student in restored and (key := master.question_of(name)) in questions:
-                    comments[-1]["manual_comment"] = questions.pop(key).comment or None
+                if by_hand and (key := master.question_of(name)) in by_hand:
+                    first = questions.pop(key, None)  # a question may have several answer cells
+                    comments[-1]["manual_comment"] = (first and first.comment) or None
         self.put(self.api.Grade, ["notebook_id", "cell_id"], grades)
         self.put(self.api.Comment, ["notebook_id", "cell_id"], comments)
 
@@ -271,9 +283,8 @@ def write_gradebook(
     roster: Iterable[Student] = (),
     *,
     due: datetime | None,
-    changed: Iterable[str] = (),
     withdrawn: Iterable[str] = (),
-    restored: Iterable[str] = (),
+    rewritten: Mapping[str, Collection[str]] | None = None,
 ) -> None:
     """Store a homework and its automatic marks, all or nothing.
 
@@ -284,13 +295,11 @@ def write_gradebook(
     results : iterable of Result
     roster : iterable of Student
     due : datetime or None
-    changed : iterable of str
-        The students whose hand-ins have changed. Their marks by hand need another look.
     withdrawn : iterable of str
         The students whose hand-ins are gone. Their rows are removed.
-    restored : iterable of str
-        The students whose withdrawn hand-ins have come back. Only for them are marks by hand
-        written, from their results.
+    rewritten : mapping, optional
+        For some students, the ids of the questions whose answers have changed. Only for these are
+        the marks by hand and the comments written, from the results.
     """
     results = list(results)
     with _session(course, write=True) as session:
@@ -323,7 +332,7 @@ def write_gradebook(
             ]
             ids = put(api.SubmittedNotebook, ["notebook_id", "assignment_id"], submitted)
             by_row = dict(zip(ids, results, strict=True))
-            writer.put_grades(master, cells, by_row, set(changed), set(restored))
+            writer.put_grades(master, cells, by_row, rewritten or {})
         writer.drop_other_notebooks(assignment, row, notebooks)
 
 
@@ -331,5 +340,5 @@ def _penalty(master: Master, result: Result) -> Any:
     """Return this notebook's part of the late penalty, or ``None`` if there is none."""
     if not result.late_penalty:
         return None
-    own = sum(result[rule.id].points for rule in master.rules.values())
-    return round(result.late_penalty * own / result.earned, 2)
+    questions = (result[rule.id] for rule in master.rules.values())
+    return round(sum(result.late_share_of(question) * question.points for question in questions), 2)

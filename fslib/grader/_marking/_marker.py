@@ -15,6 +15,7 @@ from fslib.grader._course._folder import Course
 from fslib.grader._course._settings import Scale, SelectionScale
 from fslib.grader._course._times import clock_zones
 from fslib.grader._intake import Submission, read_submission
+from fslib.grader._marking._answers import FINAL_ENTRY
 from fslib.grader._marking._attempt import Attempt
 from fslib.grader._marking._entries import entry_question, score_entry_file
 from fslib.grader._marking._points import Marking
@@ -53,7 +54,7 @@ def hashes(folder: Path, final_entry: Path | None) -> dict[str, str]:
     paths = [] if folder.is_symlink() else sorted(folder.rglob("*"))
     files = {path.relative_to(folder).as_posix(): path for path in paths}
     if final_entry:
-        files["(website) entry.zip"] = final_entry
+        files[FINAL_ENTRY] = final_entry
     return {name: file_digest(p) for name, p in files.items() if p.is_file() and not p.is_symlink()}
 
 
@@ -78,10 +79,10 @@ class Marker:
             known = ", ".join(rules)
             raise InputError(f"{place}.points]: no graded cell is called {cell!r}. Known: {known}.")
         scored = [rule for rule in rules.values() if rule.kind == "entry"]
-        tables = {"entry": self.homework.entries, "selection": self.homework.selections}
+        tables = {"entry": set(self.homework.entries), "selection": set(self.homework.selections)}
         for kind, scales in tables.items():
             cells = {rule.dataset for rule in scored if rule.cell.startswith(kind)}
-            for name in cells ^ set(scales):
+            for name in cells ^ scales:
                 raise InputError(
                     f"{place}.{kind}.{name}] and a test cell called {kind}-{name} in "
                     f"{self.assignment.folder} belong together, but one of them is missing. The "
@@ -133,6 +134,7 @@ class Marker:
         work = Work(student, submission, hashes(folder, final_entry))
         if final_entry and final_entry.is_file():
             work.entry, work.entry_source = final_entry, "website"
+            submission.entry_times = None  # those are of the entry that was handed in
         elif submission.entry_file:
             work.entry, work.entry_source = submission.entry_file, "handed in"
         self.plan(work, make_entry=work.entry is None)
@@ -194,6 +196,7 @@ class Marker:
 
     def _begin(self, work: Work) -> Result:
         submission = work.submission
+        entry_time, entry_latest = submission.entry_times or (None, None)
         return Result(
             work.student,
             self.name,
@@ -203,6 +206,8 @@ class Marker:
             files=work.files,
             timestamp=submission.timestamp.isoformat() if submission.timestamp else None,
             latest=submission.latest.isoformat() if submission.latest else None,
+            entry_timestamp=entry_time.isoformat() if entry_time else None,
+            entry_latest=entry_latest.isoformat() if entry_latest else None,
             provenance={"fslib": __version__, "rubric": self.rubric, "data": self.data_digests},
         )
 

@@ -1,7 +1,8 @@
 """The records from which a grade can be defended. They are only ever added to.
 
 Under ``records/HOMEWORK/``, ``STUDENT.json`` is a student's present result, ``history/STUDENT/``
-holds the earlier ones, and ``runs/STUDENT/`` holds each run of each notebook.
+holds the earlier ones, and ``runs/STUDENT/`` holds each run of each notebook, and each entry
+from the website that was graded. A team's records stand under the team's id.
 """
 
 import base64
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from fslib._core.files import write_bytes, write_text
-from fslib.grader._course._folder import Course
+from fslib.grader._course._final import FinalEntry
+from fslib.grader._course._folder import ENTRY, Course
 from fslib.grader._course._score import EntryScore, SelectionScore
 from fslib.grader._course._storage import FORMAT, read_versioned
 from fslib.grader._marking._result import Case, Question, Result
@@ -71,9 +73,17 @@ class Records:
         """Return the result of the last grading, if the hand-in has not been withdrawn since."""
         return read_record(self._path)
 
-    def last_withdrawn(self) -> Result | None:
-        """Return the newest result in the history."""
-        return next(map(read_record, _numbered(self._history, ".json")[-1:]), None)
+    def all(self) -> list[Result]:
+        """Return every result that can be read, the oldest first."""
+        paths = [*_numbered(self._history, ".json"), self._path]
+        return [result for result in map(read_record, paths) if result]
+
+    def add_final(self, entry: FinalEntry) -> Path:
+        """Keep a copy of the entry that was marked final on the website, and return its file."""
+        path = self._runs / f"final-{entry.sha256[:16]}" / ENTRY
+        if not path.is_file():
+            write_bytes(path, entry.read())
+        return path
 
     def _keep_present(self) -> None:
         raw, last = self._path.read_bytes(), _numbered(self._history, ".json")[-1:]

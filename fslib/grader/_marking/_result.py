@@ -45,12 +45,37 @@ class Question:
     message: str = ""
     outcome: Verdict = "passed"
     where: str = ""
+    #: Whether it had a mark by hand and has changed since, so that a person must look again.
+    waits: bool = False
+
+    @property
+    def is_unmarked(self) -> bool:
+        """Whether a person has yet to mark it."""
+        return self.waits or (self.auto is None and self.manual is None)
 
     @property
     def points(self) -> float:
         """The manual mark where there is one, else the automatic one; plus extra credit."""
         mark = self.auto if self.manual is None else self.manual
         return (mark or 0.0) + self.extra
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """Points that the instructor has added to a grade or taken off. ``student`` may be a team."""
+
+    student: str
+    points: float
+    reason: str
+    time: str
+
+    @property
+    def sentence(self) -> str:
+        """What the student is told."""
+        if not self.points:
+            return f"The grade was reviewed, and it stays as it is: {self.reason}"
+        unit = "point" if abs(self.points) == 1 else "points"
+        return f"The grade is adjusted by {self.points:+g} {unit}: {self.reason}"
 
 
 @dataclass
@@ -86,6 +111,14 @@ class Result:
     flagged: bool = False
     selections: dict[str, SelectionScore] = field(default_factory=dict)
 
+    #: The id of the team whose work this is, if any.
+    team: str = ""
+    adjustments: list[Adjustment] = field(default_factory=list)
+    #: As ``timestamp``, ``latest`` and ``late_share``, for an entry that has a time of its own.
+    entry_timestamp: str | None = None
+    entry_latest: str | None = None
+    entry_late_share: float | None = None
+
     def __getitem__(self, cell: str) -> Question:
         for question in self.questions:
             if question.id == cell:
@@ -100,6 +133,16 @@ class Result:
         return self.selections.get(name) if kind == "selection" else self.entries.get(name)
 
     @property
+    def owner(self) -> str:
+        """The id under which the work is kept and marked: the team's, or else the student's."""
+        return self.team or self.student
+
+    def late_share_of(self, question: Question) -> float:
+        """Return the share of a question's points that lateness costs."""
+        own = self.entry_late_share if question.kind == "entry" else None
+        return self.late_share if own is None else own
+
+    @property
     def max_points(self) -> float:
         """The homework's points, written answers included."""
         return sum(question.max_points for question in self.questions)
@@ -112,7 +155,14 @@ class Result:
     @property
     def late_penalty(self) -> float:
         """The points taken off for lateness."""
-        return round(self.late_share * self.earned, 2)
+        if self.entry_late_share is None:
+            return round(self.late_share * self.earned, 2)
+        return round(sum(self.late_share_of(q) * q.points for q in self.questions), 2)
+
+    @property
+    def adjustment(self) -> float:
+        """The sum of the adjustments."""
+        return round(sum((each.points for each in self.adjustments), 0.0), 2)
 
     @property
     def total(self) -> float | None:
@@ -123,17 +173,17 @@ class Result:
         if self.waits_for_time:
             return None
         scored = bool(self.entries or self.selections)
-        marked = scored or any(q.manual is not None for q in self.questions)
+        marked = scored or self.adjustment or any(q.manual is not None for q in self.questions)
         if self.status == "graded" or (self.status in ("entry only", "unreadable") and marked):
-            return round(self.earned - self.late_penalty, 2)
+            return max(0.0, round(self.earned - self.late_penalty + self.adjustment, 2))
         return None
 
     @property
     def unmarked(self) -> int:
-        """How many written answers still wait for a mark."""
+        """How many answers still wait for a mark by hand."""
         if self.status != "graded":
-            return 0
-        return sum(q.auto is None and q.manual is None for q in self.questions)
+            return sum(question.waits for question in self.questions if self.status != "failed")
+        return sum(question.is_unmarked for question in self.questions)
 
     @property
     def unfinished(self) -> list[str]:

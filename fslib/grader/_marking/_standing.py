@@ -1,69 +1,109 @@
-"""Where a class stands: the stored records, with today's marks by hand and today's deadlines."""
+"""Where a class stands: the stored records, with today's marks by hand, deadlines and teams."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 
-from fslib.grader._course._deadlines import Deadlines
+from fslib.grader._course._deadlines import Deadlines, Late
+from fslib.grader._course._final import FinalEntries
 from fslib.grader._course._folder import Course
+from fslib.grader._course._people import fold
 from fslib.grader._course._roster import read_roster
+from fslib.grader._course._teams import Teams
+from fslib.grader._intake._settling import unsettled_owners
+from fslib.grader._marking._adjustments import read_adjustments
+from fslib.grader._marking._answers import FINAL_ENTRY
+from fslib.grader._marking._by_hand import apply_marks
 from fslib.grader._marking._due import changed_in_formgrader
-from fslib.grader._marking._gradebook import HandMarks, Mark, read_marks
+from fslib.grader._marking._gradebook import HandMarks, read_marks
 from fslib.grader._marking._marker import Marker, hashes
 from fslib.grader._marking._records import Records
-from fslib.grader._marking._result import Result
-from fslib.grader._release._assignment import Assignment
-from fslib.grader._release._master import by_id
-
-_MARKED_BY_HAND = "Marked by hand"
+from fslib.grader._marking._result import Adjustment, Result
 
 
-def apply_marks(assignment: Assignment, result: Result, entered: HandMarks) -> None:
-    """Add to a result what a person entered in Formgrader."""
-    result.flags = [flag for flag in result.flags if not flag.startswith(_MARKED_BY_HAND)]
-    result.flagged = entered.flagged
-    questions = {question.id: question for question in result.questions}
-    for name, master in assignment.notebooks.items():
-        for key, rule in master.rules.items():
-            if (question := questions.get(rule.id)) is None:
-                continue  # a withdrawn hand-in was graded before this question was added
-            mark = entered.marks.get((name, key), Mark())
-            question.manual, question.extra, question.comment = mark.score, mark.extra or 0.0, ""
-            if mark.score is not None and mark.score > question.max_points:
-                result.flags.append(f"{_MARKED_BY_HAND} above its points: {rule.id}.")
-            if mark.score is not None and mark.waiting and result.provenance.get("resubmitted"):
-                result.flags.append(f"{_MARKED_BY_HAND} before the hand-in changed: {rule.id}.")
-        for key in by_id(master.graded):
-            comment = entered.comments.get((name, key))
-            if comment and (question := questions.get(master.question_of(key))):
-                question.comment = f"{question.comment}\n{comment}".strip()
+def _lateness(deadlines: Deadlines, owner: str, entered: HandMarks, *written: str | None) -> Late:
+    """Judge one time. Of an extension in Formgrader and another, the longer one holds."""
+    times = [datetime.fromisoformat(time) if time else None for time in written]
+    late = deadlines.lateness(owner, *times)
+    if not entered.extension or not (late.note or late.unknown):
+        return late
+    extended = deadlines.lateness("", *(time and time - entered.extension for time in times))
+    if extended.share > late.share:
+        return late
+    days = entered.extension.total_seconds() / 86400
+    note = f"{extended.note} Your extension of {days:.3g} days is not counted as late."
+    return replace(extended, note=extended.note and note)
 
 
 def apply_deadline(deadlines: Deadlines, result: Result, entered: HandMarks) -> None:
-    """Add the late penalty. Of an extension in Formgrader and another, the longer one holds."""
-    times = [datetime.fromisoformat(t) if t else None for t in (result.timestamp, result.latest)]
-    late = deadlines.lateness(result.student, *times)
-    note = late.note
-    if entered.extension and (late.note or late.unknown):
-        extended = deadlines.lateness("", *(t and t - entered.extension for t in times))
-        if extended.share <= late.share:
-            late = extended
-            days = entered.extension.total_seconds() / 86400
-            note = (
-                late.note
-                and f"{late.note} Your extension of {days:.3g} days is not counted as late."
-            )
-    result.late_share, result.late_note, result.waits_for_time = late.share, note, late.unknown
+    """Add the late penalty. The entry has its own time, if it did not come with the notebook."""
+    late = entry = _lateness(deadlines, result.owner, entered, result.timestamp, result.latest)
+    if result.entry_timestamp or result.entry_latest:
+        times = result.entry_timestamp, result.entry_latest
+        entry = _lateness(deadlines, result.owner, entered, *times)
+    elif result.entry_source == "website":  # which takes no mark after the student's deadline
+        entry = Late()
+    if result.status == "entry only" and not any(
+        question.points for question in result.questions if question.kind != "entry"
+    ):
+        late = entry
+    result.late_share, result.late_note = late.share, late.note
+    result.waits_for_time = late.unknown or entry.unknown
+    result.entry_late_share = None if entry.share == late.share else entry.share
+    if result.entry_late_share is not None:
+        rest = f"The notebook: {late.note}" if late.note else "The notebook was in time."
+        own = f"The entry: {entry.note}" if entry.note else "The entry was in time."
+        result.late_note = f"{rest} {own}"
 
 
-def standing(marker: Marker) -> list[Result]:
-    """Return `results` for a homework that has been read."""
+def _of_members(result: Result, teams: Teams, adjustments: list[Adjustment]) -> list[Result]:
+    """Return a hand-in's result for each student who shares it, with their own adjustments."""
+    if (team := teams.of(result.student)) and result.status != "missing":
+        note = f"This is the work of {team.name}: {', '.join(team.members)}."
+        result = replace(result, notes=[note, *result.notes])
+    found = []
+    for member in teams.members(result.student):
+        own = [a for a in adjustments if fold(a.student) in (fold(member), fold(result.student))]
+        found.append(replace(result, student=member, team=team.id if team else "", adjustments=own))
+    return found
+
+
+def by_hand_in(results: Iterable[Result]) -> list[Result]:
+    """Return one result for each team, under the team's id, and those of all other students."""
+    found = {}
+    for result in results:
+        shared = [each for each in result.adjustments if fold(each.student) == fold(result.owner)]
+        found[result.owner] = replace(result, student=result.owner, adjustments=shared)
+    return list(found.values())
+
+
+def standing(
+    marker: Marker,
+    marks: Mapping[str, HandMarks] | None = None,
+    fresh: Iterable[Result] = (),
+) -> list[Result]:
+    """Return `results` for a homework that has been read.
+
+    A grading passes the ``marks`` that it has read and its ``fresh`` results, to save time.
+    """
     course, homework = marker.course, marker.name
-    marks, deadlines = read_marks(course, homework), Deadlines(course, homework)
+    marks = read_marks(course, homework) if marks is None else marks
+    deadlines, teams = Deadlines(course, homework), Teams(course, homework)
+    finals, adjustments = FinalEntries(course, homework), read_adjustments(course, homework)
     other_due = changed_in_formgrader(course, homework)
-    submitters, found = set(course.submitters(homework)), []
-    for student in sorted(submitters | {student.id for student in read_roster(course)}):
-        record = Records(course, homework, student).present()
-        result = Result(student, homework, "pending", questions=marker.unmarked_questions())
-        if student not in submitters:
+    submitters, moved = set(course.submitters(homework)), unsettled_owners(course, homework, teams)
+
+    def files(owner: str) -> dict[str, str]:
+        final = finals.of(teams.members(owner))
+        on_website = {FINAL_ENTRY: final.sha256} if final else {}
+        return hashes(course.submitted(homework, owner), None) | on_website
+
+    def present(owner: str) -> Result:
+        record = Records(course, homework, owner).present()
+        result = Result(owner, homework, "pending", questions=marker.unmarked_questions())
+        if owner in moved:
+            result.detail = "the teams have changed since it was collected"
+        elif owner not in submitters:
             result.status, result.detail = "missing", "nothing was handed in"
         elif record is None:
             result.detail = "not graded yet"
@@ -71,23 +111,26 @@ def standing(marker: Marker) -> list[Result]:
             result.detail = "the rubric has changed since it was graded"
         elif other_due:
             result.detail = "the due date was changed in Formgrader since it was graded"
-        elif record.status != "failed" and record.files != hashes(
-            course.submitted(homework, student), course.final_entry(homework, student)
-        ):
+        elif record.status != "failed" and record.files != files(owner):
             result.detail = "the hand-in has changed since it was graded"
         else:
-            result, entered = record, marks.get(student, HandMarks())
+            result, entered = record, marks.get(owner, HandMarks())
             apply_marks(marker.assignment, result, entered)
             apply_deadline(deadlines, result, entered)
-        found.append(result)
-    return found
+        return result
+
+    known, found = {result.student: result for result in fresh}, []
+    for owner in submitters | {teams.owner(student.id) for student in read_roster(course)}:
+        found += _of_members(known.get(owner) or present(owner), teams, adjustments)
+    return sorted(found, key=lambda result: result.student)
 
 
 def results(course: Course, homework: str) -> list[Result]:
     """Return the result of every student on the roster or with a hand-in, by id.
 
-    Nothing is run or written. Marks by hand and deadlines are read afresh. A student whose files
-    or rubric have changed since `grade` has the status ``"pending"`` and no total.
+    Nothing is run or written. Marks by hand, deadlines and adjustments are read afresh. A student
+    whose files or rubric have changed since `grade` has the status ``"pending"`` and no total.
+    Each member of a team has a result of their own.
 
     Parameters
     ----------

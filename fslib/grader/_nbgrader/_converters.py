@@ -56,7 +56,14 @@ def _refuse_options(converter: BaseConverter) -> None:
 
 
 def _handed_in(course: "grader.Course", homework: str, coursedir: CourseDirectory) -> list[str]:
-    if students := chosen_students(course.submitters(homework), coursedir):
+    """Return the chosen students who have a hand-in. A team stands for all its members."""
+    teams, owners = grader.Teams(course, homework), course.submitters(homework)
+    members = [member for owner in owners for member in teams.members(owner)]
+    of_teams = (
+        chosen_students(teams.all.keys() & owners, coursedir) if coursedir.student_id != "*" else []
+    )
+    students = [m for team in of_teams for m in teams.members(team)]
+    if students := sorted({*students, *chosen_students(members, coursedir)}):
         return students
     who = "Nobody has" if coursedir.student_id == "*" else f"{coursedir.student_id} has not"
     raise InputError(f"{who} handed in {homework}.")
@@ -68,7 +75,7 @@ def _autograde(course: "grader.Course", homework: str, converter: BaseConverter)
     results = [result for result in found if result.student in students]
     for result in results:
         points = f"{result.earned:g} of {result.max_points:g} points"
-        late = result.late_note if result.late_share else ""
+        late = result.late_note if result.late_share or result.entry_late_share else ""
         log.info("%s: %s, %s.", result.student, result.status, points)
         for remark in filter(None, [result.detail, late, *result.flags]):
             log.info("  %s", textwrap.fill(remark, 70))  # Formgrader's dialog does not wrap

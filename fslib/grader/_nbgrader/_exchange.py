@@ -13,6 +13,7 @@ from nbgrader.utils import ignore_patterns, notebook_hash
 from fslib import grader
 from fslib._core.files import write_bytes
 from fslib.errors import InputError
+from fslib.grader._intake._store import Store
 from fslib.grader._nbgrader._converters import fresh_feedback
 from fslib.grader._nbgrader._request import chosen_homework, open_course, reporting
 
@@ -102,6 +103,10 @@ class ReleaseFeedback(default.ExchangeReleaseFeedback):
     def _send(self, course: "grader.Course", homework: str, student: str) -> bool:
         # The student's side hashes the hand-in's secret with the name of each of its notebooks.
         folder = course.submitted(homework, student)
+        if grader.Teams(course, homework).of(student):  # each member has a secret of their own
+            store = Store(course, homework)
+            own = [a for a in store.attempts.get(student, []) if a.sender and not a.account]
+            folder = store.folder / student / own[-1].digest if own else folder
         if not (folder / _SECRET).is_file() or not (secret := (folder / _SECRET).read_bytes()):
             return False
         inbound = Path(self.course_path, "inbound").glob(f"{glob.escape(student)}+{homework}+*")

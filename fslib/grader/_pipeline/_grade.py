@@ -4,9 +4,11 @@ Each run is stored as it ends, and all else is derived from the stored runs. So 
 killed, or that fills the disk, ends the same when it is started again.
 """
 
+import json
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -14,24 +16,33 @@ from typing import Literal
 
 from fslib.errors import InputError
 from fslib.grader._course._deadlines import Deadlines
-from fslib.grader._course._folder import Course
+from fslib.grader._course._final import FinalEntries
+from fslib.grader._course._folder import Course, check_student_id
+from fslib.grader._course._people import Student
 from fslib.grader._course._roster import read_roster
 from fslib.grader._course._storage import update_text
+from fslib.grader._course._teams import Teams
 from fslib.grader._intake import Submission
-from fslib.grader._intake._submission import RECEIPT, TIMESTAMP
+from fslib.grader._intake._settling import settle_teams
+from fslib.grader._marking._adjustments import read_adjustments
+from fslib.grader._marking._answers import Answers, work_digest
 from fslib.grader._marking._attempt import Attempt
+from fslib.grader._marking._by_hand import apply_marks, carry_marks
 from fslib.grader._marking._due import remember_due, settle_due
 from fslib.grader._marking._gradebook import HandMarks, read_marks, write_gradebook
 from fslib.grader._marking._marker import Marker, Work
 from fslib.grader._marking._records import Records
 from fslib.grader._marking._result import Result
 from fslib.grader._marking._shown import shown_notebook
-from fslib.grader._marking._standing import apply_deadline, apply_marks, standing
+from fslib.grader._marking._standing import apply_deadline, standing
 from fslib.grader._publishing import publish
 from fslib.grader._release._master import dump
 from fslib.grader._running._job import Run
 from fslib.grader._running._sandbox import require_isolation
 from fslib.grader._running._workers import Workers, workers
+
+#: A new result, and the one that it replaces.
+_Graded = tuple[Result, Result | None]
 
 
 class _Line:
@@ -41,8 +52,10 @@ class _Line:
     that one notebook at a time is in memory in full.
     """
 
-    def __init__(self, marker: Marker, pool: Workers, again: Collection[str]) -> None:
-        self._marker, self._workers, self._again = marker, pool, again
+    def __init__(self, marker: Marker, teams: Teams, pool: Workers, again: Collection[str]) -> None:
+        self._marker, self._teams, self._workers, self._again = marker, teams, pool, again
+        self._finals = FinalEntries(marker.course, marker.name)
+        self._answers = Answers(marker.assignment)
         self._turn, self._closed = threading.Lock(), False
 
     def close(self) -> None:
@@ -50,14 +63,20 @@ class _Line:
         with self._turn:
             self._closed = True
 
-    def grade(self, student: str) -> Result | None:
+    def grade(self, student: str) -> _Graded | None:
         """Read, run and mark one hand-in. A fault in doing so costs this student only."""
         course, homework = self._marker.course, self._marker.name
         records, runs, files = Records(course, homework, student), {}, {}
         with self._turn:
+            if self._closed:
+                return None
+            final = self._finals.of(self._teams.members(student))
+            entry = records.add_final(final) if final else None
             try:
-                folder = course.submitted(homework, student)
-                work = self._marker.read(student, folder, course.final_entry(homework, student))
+                folder = course.submitted(homework, check_student_id(student))
+                work = self._marker.read(student, folder, entry)
+                if final and final.marked:
+                    work.submission.entry_times = final.marked, None
             except Exception as error:
                 work = Work(student, Submission())
                 runs[""] = {"failure": f"{type(error).__name__}: {error}"}
@@ -70,12 +89,12 @@ class _Line:
                 if "failure" not in runs[name] and not self._closed:
                     files[name] = records.add_run(runs[name])
         with self._turn:
-            return None if self._closed else self._mark(work, runs, files, records.present())
+            return None if self._closed else self._mark(work, runs, files, records)
 
     def _mark(
-        self, work: Work, runs: dict[str, Run], files: dict[str, Path], previous: Result | None
-    ) -> Result:
-        marker, course = self._marker, self._marker.course
+        self, work: Work, runs: dict[str, Run], files: dict[str, Path], records: Records
+    ) -> _Graded:
+        marker, course, previous = self._marker, self._marker.course, records.present()
         try:
             result = marker.result(work, runs, previous)
         except (InputError, OSError):
@@ -87,22 +106,34 @@ class _Line:
         if result.entry_source == "run":
             name = next(name for name, run in runs.items() if run["entry"])
             result.entry_file = stored[name].with_suffix(".zip").as_posix()
+        if previous and previous.status != "failed" and "answers" not in previous.provenance:
+            self._note_old_answers(records, previous, result)
         # Formgrader needs each notebook for each student, even where none could be read.
-        questions = {question.id: question for question in result.questions}
+        questions, shown = {question.id: question for question in result.questions}, {}
         for name, master in marker.assignment.notebooks.items():
             attempt = work.attempts.get(name) or Attempt(master, master.release, skip_long=True)
             run = runs.get(name) if result.status == "graded" else None
-            notebook = shown_notebook(attempt, run, questions, work.extras)
+            shown[name] = shown_notebook(attempt, run, questions, work.extras)
             path = course.autograded(marker.name, work.student) / f"{name}.ipynb"
-            update_text(path, dump(notebook))
-        return result
+            update_text(path, dump(shown[name]))
+        if result.status != "failed":
+            result.provenance["answers"] = self._answers.fingerprints(result, shown)
+        if result.status == "graded":
+            missing = self._answers.missing(result)
+            result.flags += missing
+            result.notes += missing
+        return result, previous
 
-
-def _work_of(result: Result) -> dict[str, str]:
-    """Return the files of a hand-in, apart from its time: a corrected time is no new work."""
-    return {
-        name: digest for name, digest in result.files.items() if name not in (TIMESTAMP, RECEIPT)
-    }
+    def _note_old_answers(self, records: Records, previous: Result, result: Result) -> None:
+        """Give a record of format 1 its fingerprints, from the notebooks that were marked."""
+        if result.status != "failed" and work_digest(previous) == work_digest(result):
+            return
+        folder, marked = self._marker.course.autograded(previous.homework, previous.student), {}
+        for name in self._marker.assignment.notebooks:
+            with suppress(OSError, ValueError):  # then its answers count as changed
+                marked[name] = json.loads((folder / f"{name}.ipynb").read_bytes())
+        previous.provenance["answers"] = self._answers.fingerprints(previous, marked, outputs=False)
+        records.add(previous)
 
 
 def _flag_other_marks(previous: Result, result: Result) -> None:
@@ -118,29 +149,16 @@ def _flag_other_marks(previous: Result, result: Result) -> None:
         result.flags.append(f"A new run of the same work changed its marks: {changes}.")
 
 
-def _store(marker: Marker, graded: list[Result]) -> None:
-    """Bring the gradebook and the records up to date with new results."""
+def _store(marker: Marker, teams: Teams, graded: list[_Graded]) -> dict[str, HandMarks]:
+    """Bring the gradebook and the records up to date, and return the marks that were read."""
     course, homework, assignment = marker.course, marker.name, marker.assignment
     due, marks = settle_due(course, homework), read_marks(course, homework)
-    deadlines, changed, restored = Deadlines(course, homework), [], []
-    for result in graded:
+    deadlines, rewritten = Deadlines(course, homework), {}
+    for result, previous in graded:
         records, entered = Records(course, homework, result.student), marks.get(result.student)
-        previous = records.present()
-        if previous and previous.status != "failed" and _work_of(previous) != _work_of(result):
-            changed.append(result.student)
-        elif previous:
+        if previous and work_digest(previous) == work_digest(result):
             _flag_other_marks(previous, result)
-        if result.student in changed or (previous and previous.provenance.get("resubmitted")):
-            result.provenance["resubmitted"] = True
-        apply_marks(assignment, result, entered or HandMarks())
-        # A hand-in that was taken out of submitted/ and put back gets its marks by hand again.
-        before = None if previous or entered else records.last_withdrawn()
-        if before and _work_of(before) == _work_of(result):
-            restored.append(result.student)
-            old = {question.id: question for question in before.questions}
-            for new in (question for question in result.questions if question.id in old):
-                new.manual, new.extra = old[new.id].manual, old[new.id].extra
-                new.comment = old[new.id].comment
+        rewritten[result.student] = carry_marks(assignment, records, previous, result, entered)
         apply_deadline(deadlines, result, entered or HandMarks())
 
     recorded = {path.stem for path in (course.root / "records" / homework).glob("*.json")}
@@ -150,16 +168,21 @@ def _store(marker: Marker, graded: list[Result]) -> None:
         if last := records.present():
             apply_marks(assignment, last, marks[student])
             records.add(last)
-    people = {"changed": changed, "withdrawn": withdrawn, "restored": restored}
-    write_gradebook(course, assignment, graded, read_roster(course), due=due, **people)
+    people = [Student(team.id, ", ".join(team.members), team.name) for team in teams.all.values()]
+    people += read_roster(course)
+    new = [result for result, _ in graded]
+    write_gradebook(
+        course, assignment, new, people, due=due, withdrawn=withdrawn, rewritten=rewritten
+    )
     remember_due(course, homework, due)
-    for result in graded:
+    for result in new:
         Records(course, homework, result.student).add(result)
     for student in withdrawn:
         course.feedback(homework, student).unlink(missing_ok=True)
         for path in course.autograded(homework, student).glob("*.ipynb"):
             path.unlink()
         Records(course, homework, student).withdraw()
+    return marks
 
 
 def _wants_sandbox(course: Course, isolate: bool | None) -> bool:
@@ -182,14 +205,14 @@ def grade(
     """Grade a homework, and write the gradebook, the records, the feedback and the overview.
 
     A notebook is run only if its code, the tests, the data or the limits have changed. Marks and
-    comments made in Formgrader are kept.
+    comments made in Formgrader stay with every answer that has not changed.
 
     Parameters
     ----------
     course : Course
     homework : str
     students : iterable of str, optional
-        Grade only these students. By default, everyone who has handed in.
+        Grade only these students, or their teams. By default, everyone who has handed in.
     n_jobs : int, optional
         How many hand-ins run at once. By default one per core, as far as the memory allows.
     scheduler : str, optional
@@ -206,7 +229,7 @@ def grade(
     progress : bool
         Show a progress bar.
     notify : callable, optional
-        It is given each sentence that says what the feedback leaves out for now.
+        It is given each sentence about the teams, and about what the feedback leaves out for now.
 
     Returns
     -------
@@ -226,23 +249,27 @@ def grade(
         _ = marker.data_digests, course.key(f"tests/{homework}"), read_roster(course)
         _ = Deadlines(course, homework), marker.assignment.support
         marker.assignment.store()
+        teams = Teams(course, homework)
+        notices = settle_teams(course, homework, teams)
+        read_adjustments(course, homework)
         submitters = course.submitters(homework)
-        chosen = submitters if students is None else list(dict.fromkeys(students))
-        again = chosen if rerun is True else rerun or []
+        chosen = submitters if students is None else list(dict.fromkeys(map(teams.owner, students)))
+        again = chosen if rerun is True else list(map(teams.owner, rerun or []))
         for unknown in {*chosen, *again} - set(submitters):
             raise InputError(f"{unknown} has not handed in {homework}.")
         limit = marker.homework.limits.memory_mb
         with workers(n_jobs, scheduler, limit) as pool, ThreadPool(pool.count) as threads:
-            line = _Line(marker, pool, again)
+            line = _Line(marker, teams, pool, again)
             try:
                 ended = threads.imap_unordered(line.grade, chosen)
                 import_module("nbgrader.api")  # this takes seconds, so do it while the kernels run
                 graded = list(tqdm(ended, homework, len(chosen), unit="nb", disable=not progress))
             finally:
                 line.close()
-        _store(marker, sorted(filter(None, graded), key=lambda result: result.student))
-        found = standing(marker)
-        notices = publish(course, homework, found, unfinished)
+        done = sorted(filter(None, graded), key=lambda pair: pair[0].student)
+        marks = _store(marker, teams, done)
+        found = standing(marker, marks, (result for result, _ in done))
+        notices += publish(course, homework, found, unfinished)
     if notify:
         for notice in notices:
             notify(notice)

@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import jinja2
@@ -154,7 +155,13 @@ class FeedbackPages:
             for question in result.questions
             if question.id.rpartition("/")[2] == f"selection-{name}"
         }
-        facts = {"result": result, "entries": entries, "selections": selections}
+        # The adjustments go with the notes, so that a course's own template shows them too.
+        notes = [*(each.sentence for each in result.adjustments), *result.notes]
+        facts = {
+            "result": replace(result, notes=notes),
+            "entries": entries,
+            "selections": selections,
+        }
         facts["models"] = models or {}
         page = self._fill(self._template, result.student, provisional=provisional, **facts)
         return _labelled(page) if provisional else page

@@ -14,8 +14,11 @@ from fslib._core.pages import environment, package_templates
 from fslib.grader._course._folder import Course
 from fslib.grader._course._roster import roster_warnings
 from fslib.grader._course._storage import update_text
+from fslib.grader._course._teams import Teams
 from fslib.grader._intake._store import Store
+from fslib.grader._marking._answers import attached_files
 from fslib.grader._marking._result import Case, Question, Result
+from fslib.grader._marking._standing import by_hand_in
 from fslib.grader._publishing._feedback import with_code
 from fslib.grader._publishing._people import known_students
 from fslib.grader._publishing._tables import number_text
@@ -74,8 +77,9 @@ def histograms(course: Course, homework: str, results: list[Result]) -> list[His
     if totals := [result.total for result in results if result.total is not None]:
         top = max(result.max_points for result in results) or 1
         charts.append(_histogram("Grades", "points", totals, top, {"median": median(totals)}))
+    entries = [result.entries for result in by_hand_in(results)]
     for name, scale in course.homework(homework).entries.items():
-        if bers := [100 * result.entries[name].ber for result in results if name in result.entries]:
+        if bers := [100 * entry[name].ber for entry in entries if name in entry]:
             places = {"full marks": scale.full, "baseline": scale.baseline}
             marks = {label: 100 * ber for label, ber in places.items() if ber is not None}
             # A few constant guesses must not squeeze the rest of the class into one bar.
@@ -140,6 +144,7 @@ def _write_work(
     homework: str,
     results: list[Result],
     names: dict[str, str],
+    teams: Teams,
 ) -> dict[str, _WorkLink]:
     """Write a page of each student's work. The first results get the fullest copies."""
     folder, given = course.root / "overview" / homework, given_texts(course, homework)
@@ -155,9 +160,11 @@ def _write_work(
             "name": names.get(student, ""),
             "reasons": reasons_to_look(result),
         }
-        feedback = course.feedback(homework, student).relative_to(course.root).as_posix()
+        feedback = course.feedback(homework, teams.members(student)[0]).relative_to(course.root)
+        home = f"../../submitted/{student}/{homework}"
+        files = {name: quote(f"{home}/{name}") for name in attached_files(result)[:50]}
         page = pages.get_template("work.html").render(
-            **facts, blocks=blocks, feedback=quote(f"../../{feedback}")
+            **facts, blocks=blocks, files=files, feedback=quote(f"../../{feedback.as_posix()}")
         )
         update_text(folder / f"{student}.html", page.encode(errors="replace").decode())
         copy = ""
@@ -182,23 +189,26 @@ def write_overview(
 
     pages = environment(package_templates("fslib.grader._publishing"))
     pages.filters |= {"number": number_text, "with_code": with_code}
-    urgent = sorted(results, key=lambda result: (_URGENCY.index(result.status), result.student))
+    teams, hand_ins = Teams(course, homework), by_hand_in(results)
+    urgent = sorted(hand_ins, key=lambda result: (_URGENCY.index(result.status), result.student))
     names = {id_: student.name for id_, student in known_students(course, [homework]).items()}
-    doubtful_first = sorted(results, key=lambda result: not reasons_to_look(result))
+    names |= {team.id: ", ".join(team.members) for team in teams.all.values()}
+    doubtful_first = sorted(hand_ins, key=lambda result: not reasons_to_look(result))
     page = pages.get_template("overview.html").render(
         course=course.settings.title,
         homework=course.homework(homework),
         results=results,
+        hand_ins=hand_ins,
         statuses=Counter(result.status for result in urgent),
-        unisolated=sum(result.provenance.get("isolation") == "none" for result in results),
-        notices=[*notices, *roster_warnings(course)],
+        unisolated=sum(result.provenance.get("isolation") == "none" for result in hand_ins),
+        notices=[*notices, *roster_warnings(course), *teams.warnings()],
         names=names,
-        works=_write_work(pages, course, homework, doubtful_first, names),
+        works=_write_work(pages, course, homework, doubtful_first, names, teams),
         charts=histograms(course, homework, results),
-        questions=difficulties(results),
+        questions=difficulties(hand_ins),
         looks=[(result, reasons) for result in urgent if (reasons := reasons_to_look(result))],
         unmatched=Store(course, homework).unmatched,
-        leads=find_leads(course, homework, results),
+        leads=find_leads(course, homework, hand_ins),
     )
     path = course.root / "overview" / f"{homework}.html"
     update_text(path, page.encode(errors="replace").decode())

@@ -3,7 +3,9 @@
 from fslib.grader._course._folder import Course
 from fslib.grader._course._roster import read_roster
 from fslib.grader._course._storage import update_text
+from fslib.grader._marking._by_hand import record_marks
 from fslib.grader._marking._result import Result
+from fslib.grader._marking._standing import by_hand_in
 from fslib.grader._publishing._feedback import FeedbackPages
 from fslib.grader._publishing._overview import write_overview
 from fslib.grader._publishing._readiness import (
@@ -35,7 +37,8 @@ def publish(
         Sentences that tell the instructor what the feedback leaves out for now.
     """
     policy, until = unfinished_policy(course, unfinished), withheld_until(course, homework)
-    pages, n_waiting = FeedbackPages(course, homework, results, read_roster(course)), 0
+    pages, n_waiting = FeedbackPages(course, homework, by_hand_in(results), read_roster(course)), 0
+    record_marks(course, homework, results)
     for result in (as_published(each, policy) for each in results):
         path = course.feedback(homework, result.student)
         if result.status == "missing":

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from fslib.errors import InputError
 from fslib.grader._course._deadlines import Deadlines
 from fslib.grader._course._folder import Course
-from fslib.grader._marking._gradebook import read_marks
+from fslib.grader._marking._gradebook import read_extensions
 from fslib.grader._marking._result import Case, Question, Result
 
 _CHOICES = ("wait", "provisional", "zero")
@@ -39,7 +39,7 @@ def as_published(result: Result, policy: str) -> Result:
         replace(q, auto=0.0, message=message) if q.auto is None and q.manual is None else q
         for q in result.questions
     ]
-    return replace(result, questions=questions)
+    return replace(result, questions=[replace(q, waits=False) for q in questions])
 
 
 def is_held_back(result: Result, policy: str) -> bool:
@@ -50,8 +50,7 @@ def is_held_back(result: Result, policy: str) -> bool:
 
 def last_deadline(course: Course, homework: str) -> datetime | None:
     """Return the end of the longest extension, in Formgrader or elsewhere, or the deadline."""
-    in_formgrader = [marks.extension for marks in read_marks(course, homework).values()]
-    return Deadlines(course, homework).last(filter(None, in_formgrader))
+    return Deadlines(course, homework).last(read_extensions(course, homework))
 
 
 def withheld_until(course: Course, homework: str) -> str:

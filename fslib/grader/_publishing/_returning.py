@@ -19,7 +19,7 @@ from fslib.grader._course._teams import Teams, sounds_like_a_team
 from fslib.grader._intake._store import Attempt, Store
 from fslib.grader._intake._submission import read_receipt
 from fslib.grader._marking._result import Result
-from fslib.grader._marking._standing import results
+from fslib.grader._marking._standing import by_hand_in, results
 from fslib.grader._publishing._feedback import FeedbackPages
 from fslib.grader._publishing._gradebooks import Gradebook
 from fslib.grader._publishing._people import known_students
@@ -203,7 +203,7 @@ class _Packer:
     def for_canvas(self, ready: list[Result], everyone: list[Result]) -> None:
         """Name each page like a file of the download. A group shares one."""
         course, homework, done = self._course, self._homework, set[str]()
-        pages = FeedbackPages(course, homework, everyone, read_roster(course))
+        pages = FeedbackPages(course, homework, by_hand_in(everyone), read_roster(course))
         is_withheld = bool(withheld_until(course, homework))
         for result in ready:
             attempt, team = self._attempt(result.student, "canvas"), self._teams.of(result.student)
@@ -215,7 +215,9 @@ class _Packer:
                 continue
             done.add(name)
             if team:
-                shared = replace(result, student=team.name, notes=[*result.notes, _SHARED])
+                shared = replace(
+                    by_hand_in([result])[0], student=team.name, notes=[*result.notes, _SHARED]
+                )
                 shown = without_secrets(shared) if is_withheld else shared
                 page = pages.render(shown, provisional=bool(result.unfinished))
             else:

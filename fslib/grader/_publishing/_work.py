@@ -50,7 +50,7 @@ def read_work(course: Course, homework: str, student: str, given: set[str]) -> l
             elif len(_EMBEDDED.sub("", cell.source)) > _MOST_CHARACTERS:  # typesetting is slow
                 blocks.append(Block("code", _plain(cell.source), is_given))
             else:
-                blocks.append(Block("prose", _prose(cell.source, cell.attachments), is_given))
+                blocks.append(Block("prose", prose(cell.source, cell.attachments), is_given))
     return blocks
 
 
@@ -75,7 +75,9 @@ def _repeated_prose(text: str) -> Markup:
     return markdown(text)
 
 
-def _prose(text: str, attachments: dict[str, Any]) -> Markup:
+def prose(text: str, attachments: dict[str, Any]) -> Markup:
+    """Typeset the text of a cell, with the pictures that are attached to it."""
+
     def image(address: str) -> str | None:
         return _picture(attachments.get(address.removeprefix("attachment:"), {}))
 
@@ -98,8 +100,8 @@ def _output(output: dict[str, Any]) -> Iterator[Block]:
     bundle = mapping(output.get("data"))
     if picture := _picture(bundle):
         yield Block("picture", picture)
-    elif prose := text_of(bundle.get("text/markdown") or bundle.get("text/latex")):
-        yield Block("prose", markdown(prose[:_MOST_CHARACTERS]))
+    elif source := text_of(bundle.get("text/markdown") or bundle.get("text/latex")):
+        yield Block("prose", markdown(source[:_MOST_CHARACTERS]))
     elif output["output_type"] == "error":
         yield Block("error", _plain(f"{output.get('ename')}: {output.get('evalue')}"))
     elif text := text_of(output.get("text") or bundle.get("text/plain")):
