@@ -18,8 +18,9 @@ def _state(course: Course, output: Output, homework: str, results: list[Result])
         (r.student, r.total, r.unfinished, [(q.points, q.comment) for q in r.questions])
         for r in results
     ]
+    reasons = [each.reason for result in results for each in result.adjustments]
     weight = course.homework(homework).weight if output == "totals" else None
-    facts = json.dumps([marks, weight, bool(withheld_until(course, homework))])
+    facts = json.dumps([marks, reasons, weight, bool(withheld_until(course, homework))])
     return hashlib.sha256(facts.encode()).hexdigest()[:16]
 
 

@@ -151,7 +151,7 @@ def test_of_two_members_the_later_counts_unless_the_instructor_chooses(tmp_path)
     assert handed_in(course) == {"eve": "E", "team-a": "late", "team-b": "B"}
     assert (course.submitted("hw1", "team-b") / "poster.pdf").exists()
     assert "bob and ann handed in different work" in found.warnings[0]
-    assert "graded alone: eve" in found.warnings[1] and len(found.warnings) == 2
+    assert "graded alone: 'eve'" in found.warnings[1] and len(found.warnings) == 2
     collect(course, "hw1", source, assign={"bob": "Team A"})
     assert not collect(course, "hw1", source).changed and handed_in(course)["team-a"] == "early"
     collect(course, "hw1", write(tmp_path / "more", {"ann/hw1.ipynb": work("newest")}))
@@ -164,7 +164,7 @@ def test_a_later_roster_leaves_a_homework_alone_and_its_own_file_corrects_it(tmp
     collect(course, "hw1", source)
     before = snapshot(course.root / "submitted")
     write(course.root, {"roster.csv": ROSTER.replace("ann@example.org,Team A", ",Team C")})
-    assert "different teams for ann" in " ".join(collect(course, "hw1", source).warnings)
+    assert "different teams for 'ann'" in " ".join(collect(course, "hw1", source).warnings)
     write(course.root, {"roster.csv": ROSTER.replace("ann,Ann Lee,ann@example.org,Team A\n", "")})
     collect(course, "hw1", source)  # the member who handed in has left the course
     assert snapshot(course.root / "submitted") == before and members(course)["team-a"] == ("bob",)
