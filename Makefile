@@ -9,7 +9,7 @@ MARKERS ?= not release and not twice and not thorough
 # iCloud marks the files in $(VENV) as hidden, and Python then skips the one that points to fslib.
 export PYTHONPATH := $(CURDIR)
 
-.PHONY: FORCE lab test test-quick test-release test-oldest lint outputs docs bench
+.PHONY: FORCE lab test test-quick test-release test-oldest lint outputs tutorials docs bench
 
 lab: $(VENV)/.course  ## open the course in JupyterLab
 	$(BIN)/fslib lab $(ARGS)
@@ -39,6 +39,9 @@ lint: $(VENV)/.dev
 
 outputs: $(VENV)/.dev  ## renews the lectures' saved outputs from the real data; ARGS=03 for one
 	$(BIN)/python -m scripts.lecture_outputs $(ARGS)
+
+tutorials: $(VENV)/.dev  ## renews the tutorials' outputs and screenshots; ARGS=own-data for one
+	$(BIN)/python -m scripts.tutorials $(ARGS)
 
 docs: $(VENV)/.dev  ## the site, in docs/_build/html
 	$(BIN)/python -m sphinx -W --keep-going -b html -d docs/_build/doctrees docs docs/_build/html

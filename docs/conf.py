@@ -30,7 +30,7 @@ autodoc_default_options = {
 }
 napoleon_use_ivar = True
 strip_signature_backslash = True  # or `order_` would show as `order`
-myst_enable_extensions = ["dollarmath"]
+myst_enable_extensions = ["deflist", "dollarmath"]
 myst_heading_anchors = 3
 
 nb_execution_mode = "off"  # a lecture's saved outputs come from the real data, and are kept
@@ -61,6 +61,11 @@ def keep_bars(app, what, name, item, options, lines):
             lines[i] = re.sub(r"`+[^`]*`+|\|", lambda m: r"\|" if m[0] == "|" else m[0], line)
 
 
+def drop_foreign_links(app, what, name, item, options, lines):
+    """Keep the words of a link in an inherited docstring, whose target is on another site."""
+    lines[:] = [re.sub(r":(?:ref|term):`([^`<]+?)\s*(?:<[^`]*>)?`", r"\1", line) for line in lines]
+
+
 def skip_routing(app, what, name, item, skip, options):
     """Leave out the methods that scikit-learn adds to every estimator for routing metadata."""
     return True if re.fullmatch(r"set_\w+_request|get_metadata_routing", name) else None
@@ -82,6 +87,7 @@ def write_decks(app, error):
 def setup(app):
     app.connect("builder-inited", gather)
     app.connect("autodoc-process-docstring", keep_bars, priority=400)  # before Napoleon
+    app.connect("autodoc-process-docstring", drop_foreign_links)
     app.connect("autodoc-skip-member", skip_routing)
     app.connect("doctree-read", link_deck)
     app.connect("build-finished", write_decks)

@@ -20,6 +20,7 @@ from fslib.datasets import load, make_linear
 from fslib.grader import collect, grade, init_course, release
 from fslib.grader._release._master import dump
 from fslib.server import Site
+from scripts.tutorials.walk import TUTORIALS
 from tests.grader import helpers
 from tests.helpers import free_port, wait_until_listening
 
@@ -92,11 +93,11 @@ def for_students(folder):
     course = init_course(folder / "term", homework=["hw5"])
     helpers.add_settings(course, "[datasets.gisette]\nn_train = 400\nn_valid = 100\nn_test = 400\n")
     release(type(course)(course.root), "hw5")
-    shutil.copytree(course.release("hw5"), folder / "hw5")
-    (folder / "hw5" / "hw5.ipynb").write_text(
+    shutil.copytree(course.release("hw5"), folder / "homework/hw5")
+    (folder / "homework/hw5" / "hw5.ipynb").write_text(
         dump(helpers.answered(course, homework="hw5")), "utf-8"
     )
-    shutil.copy(course.scale_entry("hw5", "full"), folder / "hw5" / "entry.zip")
+    shutil.copy(course.scale_entry("hw5", "full"), folder / "homework/hw5" / "entry.zip")
 
 
 def for_records(folder):
@@ -123,7 +124,7 @@ ELSEWHERE = ("fslib data fetch", "make ", "export FSLIB_URL")
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("page", sorted(page for page in TEXT if COMMANDS[page]))
+@pytest.mark.parametrize("page", sorted(page for page in TEXT.keys() - TUTORIALS if COMMANDS[page]))
 def test_the_commands_run(page, tmp_path):
     port = free_port()
     (folder := tmp_path / "here").mkdir()
@@ -145,8 +146,6 @@ def test_the_commands_run(page, tmp_path):
             words += next((more for start, more in added.items() if line.startswith(start)), [])
             if not line.endswith(("&", "serve")):
                 subprocess.run(words, check=True, **options)
-                if (page, line) == ("self-learners", "fslib lab"):  # now in JupyterLab's terminal
-                    options["cwd"] = folder / "fslib-lab"
                 continue
             server = stack.enter_context(subprocess.Popen(words, **options))
             stack.callback(server.terminate)

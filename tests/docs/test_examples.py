@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.tutorials.walk import TUTORIALS
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
@@ -20,7 +22,7 @@ def each(pages):
 
 
 @pytest.mark.slow
-@each([page for page in PAGES if EXAMPLES[page]])
+@each([page for page in PAGES if EXAMPLES[page] and page.stem not in TUTORIALS])
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
     """A block marked ``py`` starts a cluster, and is left to the release tests."""
     monkeypatch.chdir(tmp_path)
@@ -49,6 +51,8 @@ def test_names_exist_and_are_public(page):
 def test_links_lead_somewhere(page):
     prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", TEXT[page], flags=re.M | re.S)
     for link, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]+))?\)", prose):
+        if link in ("api/commands.md", "api/settings.md") and page.stem != "README":
+            continue  # the site generates these
         folder = ROOT if link.startswith("lectures/") else page.parent
         target = Path(os.path.normpath(folder / link)) if link else page
         assert target.exists(), link

@@ -44,9 +44,9 @@ def download(course, folder):
     """Write what the instructor would fetch from the platform."""
     solved = dump(answered(course, homework="hw5"))
     with zipfile.ZipFile(folder / "submissions.zip", "w") as archive:
-        for student, point, day in (("student-001", "full", 23), ("student-002", "baseline", 24)):
+        for student, point, day in (("student-001", "full", 24), ("student-002", "baseline", 25)):
             archive.writestr(f"{student}/hw5.ipynb", solved)
-            archive.writestr(f"{student}/timestamp.txt", f"2027-03-{day} 12:00:00 UTC")
+            archive.writestr(f"{student}/timestamp.txt", f"2026-03-{day} 12:00:00 UTC")
             archive.write(course.scale_entry("hw5", point), f"{student}/entry.zip")
         archive.write(course.release("hw5") / "hw5.ipynb", "untitled.ipynb")
     roster = "id\n" + "".join(f"student-00{number}\n" for number in range(1, 5))

@@ -9,6 +9,8 @@ from fslib.grader._self_study._check import Check
 def _question_lines(question: Question, mark: str) -> Iterator[str]:
     yield f"{mark:>12}  {question.title} ({question.id})"
     failures = [(f"{c.title}: {c.message}", c.where) for c in question.cases if not c.passed]
+    if len(failures) == len(question.cases) > 1 and len({c.message for c in question.cases}) == 1:
+        failures = [(question.cases[0].message, question.cases[0].where)]  # such as "Not answered"
     for line, where in [(question.message, question.where)] if question.message else failures:
         yield f"{'':14}{line}" + (f" (in {where})" if where else "")
 

@@ -1,0 +1,1 @@
+"""Follow the manual's tutorials as a reader would, and renew their outputs and screenshots."""
