@@ -196,7 +196,7 @@ def test_a_marker_sees_the_guide_and_the_poster_and_is_told_of_another_marker(tm
         visit(first, "a")
         visit(second, "a")
         assert "Because the mean is linear." in first.inner_text(".nbgrader_cell:has(#why)")
-        beside = first.locator(".nbgrader_cell:has(#poster) .fslib-guide")
+        beside = first.locator(".nbgrader_cell:has(#poster)")
         assert "five points for one clear message" in beside.inner_text()
         link = beside.get_by_role("link", name="My poster.pdf").get_attribute("href")
         assert first.request.get(pages["a"] + link).body() == poster.read_bytes()

@@ -10,15 +10,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fslib._core.files import check_format, file_digest
 from fslib.errors import InputError
 from fslib.grader._course._people import fold
-from fslib.grader._course._roster import read_roster
-
-if TYPE_CHECKING:
-    from fslib.grader._course._folder import Course
+from fslib.grader._course._roster import CourseFolder, read_roster
 
 #: The newest format of ``secret/website.db``.
 WEBSITE_FORMAT = 2
@@ -78,7 +74,7 @@ class FinalEntries:
     """
 
     def __init__(
-        self, course: "Course", homework: str, db: sqlite3.Connection | None = None
+        self, course: CourseFolder, homework: str, db: sqlite3.Connection | None = None
     ) -> None:
         self._course, path = course, course.secret / "website.db"
         if db is not None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fslib._core.files import write_bytes
 from fslib.errors import InputError
@@ -15,14 +15,22 @@ from fslib.grader._course._class_list import (
     recoded,
 )
 from fslib.grader._course._people import People, Student
-
-if TYPE_CHECKING:
-    from fslib.grader._course._folder import Course
+from fslib.grader._course._settings import Homework
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers")
 
 
-def roster_file(course: "Course") -> Path | None:
+class CourseFolder(Protocol):
+    """What the roster, the teams and the final entries need to know of their `Course`."""
+
+    root: Path
+    secret: Path
+
+    def homework(self, name: str) -> Homework:
+        """Return a homework's rubric."""
+
+
+def roster_file(course: CourseFolder) -> Path | None:
     """Return the course's roster. One that cannot be read is found too, so that it is refused."""
     names = {f"roster{one}{two}" for one in _SUFFIXES for two in ("", *_SUFFIXES)}
     found = sorted(path for path in course.root.iterdir() if path.name.lower() in names)
@@ -31,7 +39,7 @@ def roster_file(course: "Course") -> Path | None:
     return found[0] if found else None
 
 
-def read_roster(course: "Course") -> list[Student]:
+def read_roster(course: CourseFolder) -> list[Student]:
     """Return the students on the course's roster.
 
     Parameters
@@ -47,13 +55,13 @@ def read_roster(course: "Course") -> list[Student]:
     return list(people.students.values()) if people else []
 
 
-def roster_people(course: "Course") -> People | None:
+def roster_people(course: CourseFolder) -> People | None:
     """Return the roster, indexed; ``None`` if the course has none."""
     path = roster_file(course)
     return _read(path, path.read_bytes())[0] if path else None
 
 
-def roster_warnings(course: "Course") -> list[str]:
+def roster_warnings(course: CourseFolder) -> list[str]:
     """Return a warning if the roster is not Unicode, so that its names may have been misread."""
     path = roster_file(course)
     guess = _read(path, path.read_bytes())[1] if path else ""
@@ -68,7 +76,7 @@ def _read(path: Path, content: bytes) -> tuple[People, str]:
 
 
 def update_roster(
-    course: "Course", path: str | os.PathLike[str] | None = None, encoding: str | None = None
+    course: CourseFolder, path: str | os.PathLike[str] | None = None, encoding: str | None = None
 ) -> list[str]:
     """Check a class list and make it the roster. The one before is kept in ``originals/``.
 
@@ -95,7 +103,7 @@ def update_roster(
     return roster_warnings(course)
 
 
-def _replace(course: "Course", old: Path | None, raw: bytes) -> None:
+def _replace(course: CourseFolder, old: Path | None, raw: bytes) -> None:
     if old and (before := old.read_bytes()) != raw:
         name = f"roster-{hashlib.sha256(before).hexdigest()[:8]}{old.suffix}"
         write_bytes(course.root / "originals" / name, before)

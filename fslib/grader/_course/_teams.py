@@ -12,7 +12,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fslib._core.files import write_bytes
 from fslib._core.reading.cells import some
@@ -20,10 +19,7 @@ from fslib._core.reading.csv_text import csv_bytes
 from fslib.errors import InputError
 from fslib.grader._course._class_list import ClassList, id_problem, read_class_list
 from fslib.grader._course._people import People, fold, squashed, words
-from fslib.grader._course._roster import roster_file, roster_people
-
-if TYPE_CHECKING:
-    from fslib.grader._course._folder import Course
+from fslib.grader._course._roster import CourseFolder, roster_file, roster_people
 
 _TEAM_WORD = re.compile(r"^(team|gr(oupe?|uppe|upo|oep)|[eé]quip[eo])(?![^\W\d_])[\s_.#-]*")
 
@@ -99,7 +95,7 @@ class Teams:
         The file that overrules the roster for this homework. It need not exist.
     """
 
-    def __init__(self, course: "Course", homework: str) -> None:
+    def __init__(self, course: CourseFolder, homework: str) -> None:
         self._course, self._homework = course, homework
         self.enabled = course.homework(homework).teams
         self.file = course.root / "teams" / f"{homework}.csv"

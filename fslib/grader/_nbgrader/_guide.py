@@ -1,6 +1,5 @@
 """What a marker needs beside an answer: the guide, the student's files, and an earlier mark."""
 
-from itertools import takewhile
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -40,13 +39,9 @@ def _document(name: str) -> Markup:
     return html
 
 
-def _marking_guide(solved: Cell, shown: Cell) -> Markup:
-    """Return a model answer with its mark scheme. Of a task, the page has the text already."""
-    lines = model_text(solved).split("\n")
-    if role(solved).get("task"):
-        pairs = zip(lines, shown["source"].strip().split("\n"), strict=False)
-        lines = lines[len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) :]
-    if not (text := "\n".join(lines).strip()):
+def _marking_guide(solved: Cell) -> Markup:
+    """Return a model answer with its mark scheme."""
+    if not (text := model_text(solved)):
         return Markup()
     is_code = solved["cell_type"] == "code"
     html = model_html(solved) if is_code else prose(text, solved.get("attachments") or {})
@@ -62,7 +57,7 @@ def guide(course: Course, record: Result, notebook: str) -> dict[str, Markup]:
     if (master := assignment.notebooks.get(notebook)) is None:
         return {}
     wanted, earlier = Answers(assignment).wanted, record.provenance.get("earlier_marks", {})
-    solved, shown, parts = by_id(master.solution), by_id(master.graded), {"": Markup()}
+    solved, parts = by_id(master.solution), {"": Markup()}
     if team := Teams(course, record.homework).of(record.student):
         parts[""] += Markup("<p>This is a team's work. Your marks count for its {}.</p>").format(
             "one member" if len(team.members) == 1 else f"{len(team.members)} members"
@@ -77,8 +72,8 @@ def guide(course: Course, record: Result, notebook: str) -> dict[str, Markup]:
             html += notice(
                 f"This answer has changed. Its earlier version got {old['points']:g}{comment}."
             )
-        if rule.kind == "written":
-            html += _marking_guide(solved[key], shown[key])
+        if role(solved[key]).get("solution"):  # a task's own text has its mark scheme
+            html += _marking_guide(solved[key])
         for name in wanted[rule.id]:
             documents = Markup().join(map(_document, files_for(name, record)[:3]))
             html += documents or notice(f"{name} was not handed in.")
