@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier, lars_path
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -79,6 +79,30 @@ def case(name, shape, model, size, target, *, kind=search.Forward, peer=scikit_l
     )
 
 
+def with_halves(n_samples, n_features):
+    """The data, and the halves and q of the default settings, so that the peer can use them too."""
+    X, y = regression(n_samples, n_features)
+    stable = search.StabilitySelection(random_state=0).fit(X, y)
+    return X, y, stable.halves_, round(stable.n_per_half_)
+
+
+def stability_selection(data):
+    supports = search.StabilitySelection(random_state=0).fit(*data[:2]).supports_
+    return [set(np.flatnonzero(support)) for support in supports]
+
+
+def lars_loop(data):
+    X, y, halves, q = data
+    subsets = []
+    for half in halves:
+        Z, entered, steps = (X[half] - X[half].mean(axis=0)) / X[half].std(axis=0), [], q + 3
+        while len(entered) < q:  # a feature that leaves the path takes up a step
+            path = lars_path(Z, y[half] - y[half].mean(), method="lasso", max_iter=steps)[2]
+            entered, steps = list(dict.fromkeys(np.nonzero(path.T)[1])), 2 * steps
+        subsets.append(set(entered[:q]))
+    return subsets
+
+
 FLOATING = {"kind": search.FloatingForward, "peer": mlxtend_floating, "variant": "mlxtend"}
 BACKWARD = {"kind": search.Backward, "peer": partial(scikit_learn, direction="backward")}
 EXHAUSTIVE = {"kind": search.Exhaustive, "peer": mlxtend_exhaustive}
@@ -92,4 +116,16 @@ CASES = [
     case("Forward search, LDA", (1000, 50), LinearDiscriminantAnalysis(), 4, 50),
     case("Forward search, naive Bayes", (1000, 50), GaussianNB(), 4, 20),
     case("Forward search, nearest neighbours", (500, 50), KNeighborsClassifier(), 4, 3),
+    Case(
+        "Stability selection, 100 halves",
+        (200, 2000),
+        with_halves,
+        stability_selection,
+        "scikit-learn",
+        lars_loop,
+        lambda first, second: first == second,
+        target=2,
+        max_megabytes=1000,
+        note="The same subset on every half as a loop over `lars_path`.",
+    ),
 ]

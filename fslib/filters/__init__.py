@@ -19,10 +19,12 @@ from fslib.filters._information.measures import (
     expected_mutual_information,
     mutual_information,
 )
+from fslib.filters._kernels.hsic_lasso import HSICLasso
 from fslib.filters._relief.relief import Relief
 from fslib.filters._relief.relieff import ReliefF
 from fslib.filters._relief.simba import Simba
 from fslib.filters._shared.columns import discretize
+from fslib.filters._significance.knockoffs import Knockoffs
 from fslib.filters._significance.p_values import (
     Significant,
     bonferroni,
@@ -39,6 +41,8 @@ __all__ = [
     "Criterion",
     "EliminateDistracters",
     "GramSchmidt",
+    "HSICLasso",
+    "Knockoffs",
     "Probe",
     "Rank",
     "Relief",

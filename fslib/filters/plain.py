@@ -14,6 +14,7 @@ Examples
 2.0
 """
 
+from fslib.filters._criteria.hsic import centred, class_kernel, gaussian_kernel, hsic
 from fslib.filters._criteria.plain_tables import (
     balanced_accuracy,
     bayesian_accuracy,
@@ -54,9 +55,12 @@ from fslib.filters._forward.cmim import cmim
 from fslib.filters._forward.gram_schmidt import gram_schmidt
 from fslib.filters._forward.mrmr import mrmr
 from fslib.filters._information.distracters import eliminate_distracters
+from fslib.filters._kernels.hsic_lasso import hsic_lasso
 from fslib.filters._relief.relief import relief
 from fslib.filters._relief.relieff import relieff
 from fslib.filters._relief.simba import simba
+from fslib.filters._significance.knockoff_sampler import gaussian_knockoffs
+from fslib.filters._significance.knockoffs import knockoff_statistics, knockoff_threshold
 from fslib.filters._significance.p_values import benjamini_hochberg, permutation_test
 from fslib.filters._significance.probe import probe_method
 
@@ -68,7 +72,9 @@ __all__ = [
     "bayesian_relevance",
     "benjamini_hochberg",
     "bi_normal_separation",
+    "centred",
     "chi2",
+    "class_kernel",
     "cmim",
     "conditional_mutual_information",
     "count_table",
@@ -79,10 +85,16 @@ __all__ = [
     "fisher",
     "frequencies",
     "gain_ratio",
+    "gaussian_kernel",
+    "gaussian_knockoffs",
     "gini",
     "gram_schmidt",
+    "hsic",
+    "hsic_lasso",
     "j_measure",
     "jeffreys_matusita",
+    "knockoff_statistics",
+    "knockoff_threshold",
     "kolmogorov_distance",
     "mdl",
     "mrmr",

@@ -7,6 +7,7 @@ from fslib.search._base import Search
 from fslib.search._bound import complexity_bound
 from fslib.search._nested import NestedSubsets
 from fslib.search._stability import Stability, stability
+from fslib.search._stability_selection import StabilitySelection
 from fslib.search._strategies._annealing import Annealing
 from fslib.search._strategies._beam import Beam
 from fslib.search._strategies._exhaustive import Exhaustive
@@ -29,6 +30,7 @@ __all__ = [
     "PlusTakeAway",
     "Search",
     "Stability",
+    "StabilitySelection",
     "Walk",
     "complexity_bound",
     "stability",

@@ -104,8 +104,7 @@ def stability(
     """
     check_number("n_resamples", n_resamples, low=2, integer=True)
     check_number("fraction", fraction, low=0, high=1, open_low=True)
-    if not any(hasattr(step, "get_support") for step in _steps(selector)):
-        raise ValueError(f"{selector!r} selects no features: it has no get_support.")
+    require_selector(selector)
     target = check_target(y)
     if isinstance(X, pd.DataFrame):  # as it is: a pipeline may impute
         names = [str(name) for name in X.columns]
@@ -128,7 +127,7 @@ def stability(
     ]
     with naming_the_users_row(selector, X, target):
         supports = Parallel(n_jobs=n_jobs)(
-            delayed(_select)(selector, X, target, labels, rows) for rows in parts
+            delayed(select_on)(selector, X, target, labels, rows) for rows in parts
         )
     return Stability(np.array(supports), names)
 
@@ -153,18 +152,25 @@ def _steps(model: Any) -> list[Any]:
     return [] if model is None or isinstance(model, str) else [model]
 
 
-def _select(selector: Any, X: Matrix, y: Array, groups: Array | None, rows: Array) -> Array:
+def require_selector(selector: Any) -> None:
+    """Refuse an estimator that has no step with ``get_support``."""
+    if not any(hasattr(step, "get_support") for step in _steps(selector)):
+        raise ValueError(f"{selector!r} selects no features: it has no get_support.")
+
+
+def select_on(selector: Any, X: Matrix, y: Any, groups: Array | None, rows: Array) -> Array:
     """Fit the steps up to the last selector, and trace its choice back to the columns of X."""
     steps = _steps(clone(selector))
     while not hasattr(steps[-1], "get_support"):
         steps.pop()
     part = X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+    target = y.iloc[rows] if isinstance(y, pd.Series) else y[rows]
     kept = np.arange(X.shape[1])
     for step in steps:
         if groups is not None and has_fit_parameter(step, "groups"):
-            step.fit(part, y[rows], groups=groups[rows])
+            step.fit(part, target, groups=groups[rows])
         else:
-            step.fit(part, y[rows])
+            step.fit(part, target)
         if hasattr(step, "get_support"):
             kept = kept[step.get_support()]
         if step is not steps[-1]:

@@ -3,8 +3,12 @@
 A strategy takes a `fslib.search.Walk`, which scores subsets and records the steps. The estimators
 call these very functions. To run one with no shortcut at all, write
 ``Search(model, forward, fast=False)``.
+
+`stability_selection` and `first_of_lasso` take arrays. `fslib.search.StabilitySelection` is tested
+against them.
 """
 
+from fslib.search._stability_selection import first_of_lasso, stability_selection
 from fslib.search._strategies._annealing import annealing
 from fslib.search._strategies._beam import beam
 from fslib.search._strategies._exhaustive import exhaustive
@@ -18,9 +22,11 @@ __all__ = [
     "backward",
     "beam",
     "exhaustive",
+    "first_of_lasso",
     "floating_backward",
     "floating_forward",
     "forward",
     "genetic",
     "plus_take_away",
+    "stability_selection",
 ]

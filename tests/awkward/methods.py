@@ -30,6 +30,8 @@ def methods(quantity):
         filters.MRMR(K),
         filters.GramSchmidt(K),
         filters.EliminateDistracters(K),
+        filters.HSICLasso(K, **seed),
+        filters.Knockoffs(fdr=1 / K, **seed),  # it keeps nothing or at least 1 / fdr
         filters.Weigh(),
         search.Forward(ridge, **count),
         search.Backward(ridge, **count),
@@ -42,6 +44,7 @@ def methods(quantity):
         search.Genetic(ridge, population=12, generations=8, **count, **seed),
         search.Search(ridge, climb, **count),
         search.NestedSubsets(ridge, filters.Rank("f_statistic"), **count),
+        search.StabilitySelection(**seed),
         embedded.RFE(**count),
         embedded.L0SVM(K),
         embedded.L1SVM(K),

@@ -54,6 +54,8 @@ def output(model, X):
 def chosen(selector):
     if isinstance(selector, filters.Weigh):
         return sorted(np.argsort(-selector.weights_)[: len(PLANTED)].tolist())
+    if isinstance(selector, filters.Knockoffs):  # at an FDR of one half, it may keep noise too
+        return sorted(j for j in selector.order_[: len(PLANTED)] if selector.support_[j])
     return selector.get_support(indices=True).tolist()
 
 

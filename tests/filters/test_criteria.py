@@ -44,6 +44,8 @@ WORKED = {
     "mdl": 0.271746,
     "auc": 0.833333,
     "true_positives": 6,
+    # Two kernel values, 1 and exp(−1 / 2σ²), and the squared gap between the classes' shares of 1.
+    "hsic": 2 * (1 - math.exp(-0.5 / (0.35 * 0.65))) * (8 * 12 / 20) * (6 / 8 - 1 / 12) ** 2 / 400,
 }
 
 

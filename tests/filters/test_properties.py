@@ -29,6 +29,7 @@ SELECTORS = [
     filters.MRMR(3),
     filters.GramSchmidt(3),
     filters.EliminateDistracters(3, method="normal"),
+    filters.HSICLasso(3, block_size=None),
     filters.Simba(3, n_iter=30, random_state=0),
     filters.Probe(n_probes=30, max_p_value=0.5, random_state=0),
 ]
@@ -212,7 +213,7 @@ def test_pipelines_keep_the_column_names_and_pickle(selector):
     assert np.all(np.diff(fitted.scores_[fitted.order_]) <= 0)
 
 
-@pytest.mark.filterwarnings("ignore:No features were selected")
+@pytest.mark.filterwarnings("ignore:No features were selected", "ignore:Knockoffs keeps either")
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -228,6 +229,9 @@ def test_pipelines_keep_the_column_names_and_pickle(selector):
         filters.CMIM(),
         filters.MRMR(),
         filters.GramSchmidt(),
+        filters.Rank("hsic"),
+        filters.HSICLasso(),
+        filters.Knockoffs(fdr=0.5),
         filters.EliminateDistracters(method="histogram"),
     ],
     ids=repr,

@@ -44,11 +44,12 @@ class NamedScorer:
         self.criterion = look_up(criterion)
         self.target = Target.read(y, target, pos_label)
         family = self.criterion._summary
+        correlates = family is FitSummary and criterion != "f_statistic"
         if family.two_class:
             self.target.require_classes(criterion, "'pearson' or 'mutual_information'")
         elif family is TableSummary:
             self.target = self.target.binned(n_bins)
-        elif criterion != "f_statistic" and target == "auto" and is_numeric(self.target.levels):
+        elif correlates and target == "auto" and is_numeric(self.target.levels):
             self.target = replace(self.target, continuous=True)  # a correlation with the numbers
 
     def summaries(self) -> Iterator[tuple[slice, Summary]]:

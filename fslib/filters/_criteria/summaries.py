@@ -14,8 +14,9 @@ from scipy import sparse
 from fslib._core.matrices import squared_norms
 from fslib._core.types import Array, Floats, Matrix
 from fslib.filters._criteria.count_formulas import Confusion, Tables, ratio
+from fslib.filters._criteria.hsic import fast_hsic, target_factor
 from fslib.filters._criteria.moment_formulas import LinearFit, TwoGroups
-from fslib.filters._shared.columns import rank_transform, shifted, varies
+from fslib.filters._shared.columns import rank_transform, shifted, slices, varies
 from fslib.filters._shared.counting import Information, make_counter
 from fslib.filters._shared.target import Target
 
@@ -155,3 +156,15 @@ class FitSummary(Summary):
             r, freedom = np.sqrt(ratio(between, self.variances)), k - 1
         r = np.where(np.abs(r) > 1 - NOISE, np.sign(r), r)
         return formula(LinearFit(r, m, freedom))[None]
+
+
+class KernelSummary(Summary):
+    """The HSIC of each feature with the target."""
+
+    def __init__(self, X: Matrix, target: Target, n_bins: int | None) -> None:
+        self.values, self.factor = shifted(X, scale=True), target_factor(target)
+
+    def evaluate(self, formula: Formula, labellings: Array, sides: Array) -> Floats:
+        parts = slices(len(labellings), labellings.shape[1] * self.factor.shape[1])
+        factors = (self.factor[labellings[part]].transpose(2, 0, 1) for part in parts)
+        return formula(np.vstack([fast_hsic(self.values, F) for F in factors]))[None]

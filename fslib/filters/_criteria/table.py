@@ -12,6 +12,7 @@ from fslib.filters._criteria.summaries import (
     FitSummary,
     Formula,
     GroupSummary,
+    KernelSummary,
     PresenceSummary,
     RankSummary,
     Summary,
@@ -74,6 +75,7 @@ _KINDS = {
     GroupSummary: (_ORDERED, _BINARY, "none"),
     RankSummary: (_ORDERED, _BINARY, "none"),
     FitSummary: (_ORDERED, (*_DISCRETE, "continuous"), "none"),
+    KernelSummary: (_ORDERED, (*_DISCRETE, "continuous"), "none"),
 }
 _F_TEST, _G_TEST = ("F", moments.f_test), ("G", counts.g_test)
 
@@ -200,6 +202,10 @@ _ROWS = (
          r"(A - \max_y P(y)) / (1 - \max_y P(y))", "Bayesian accuracy, rescaled from 0 to 1."),
     _row("gini", "Gini gain", TableSummary, counts.gini,
          r"B - S_y", "The index of CART's trees."),
+    # Beyond the slides
+    _row("hsic", "Hilbert-Schmidt independence criterion", KernelSummary, lambda value: value,
+         r"\operatorname{tr}(KHLH) / m^2",
+         "Sees any dependence, without bins. A wild value widens the kernel and lowers the score."),
 )
 # fmt: on
 

@@ -1,0 +1,114 @@
+"""The Hilbert-Schmidt independence criterion (HSIC), in plain form and in linear time.
+
+The fast form never builds an m × m kernel matrix. A Gaussian is a weighted sum of waves,
+exp(−d²/2) = Σₖ wₖ cos(kωd), so the kernel matrix of a feature x is Σₖ wₖ zᵏ (zᵏ)* with
+z = exp(iωx). If the target's centred kernel matrix is FFᵀ, then HSIC = Σₖ wₖ ‖Fᵀzᵏ‖² / m².
+About 20 waves make this exact up to rounding.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from fslib._core.matrices import column_moments
+from fslib._core.types import Array, Floats, Matrix
+from fslib.filters._shared.columns import shifted, slices
+from fslib.filters._shared.target import Target
+
+#: Beyond this many standard deviations, a Gaussian is smaller than the rounding errors.
+REACH = 8.5
+
+
+def gaussian_kernel(x: Floats) -> Floats:
+    """Return how similar each pair of examples is in the standardised feature ``x``."""
+    z = x / x.std()
+    return np.exp(-((z[:, None] - z) ** 2) / 2)
+
+
+def class_kernel(y: Array) -> Floats:
+    """Return 1 / (size of the class) for two examples of the same class, and else 0."""
+    same = y[:, None] == y
+    return same / same.sum(axis=0)
+
+
+def centred(K: Floats) -> Floats:
+    """Subtract the mean of each row and then of each column. This is HKH, for H = I − 11ᵀ/m."""
+    K = K - K.mean(axis=-1, keepdims=True)
+    return K - K.mean(axis=-2, keepdims=True)
+
+
+def hsic(x: Floats, y: Array, classes: bool = True) -> float:
+    """Return tr(KHLH) / m². It is large if examples that are alike in ``x`` are alike in ``y``."""
+    K = gaussian_kernel(x)
+    L = class_kernel(y) if classes else gaussian_kernel(y)
+    return float(np.mean(centred(K) * centred(L)))  # a covariance, taken over pairs of examples
+
+
+def _waves(variances: Floats) -> tuple[Floats, Floats]:
+    """Return ω per unit of each column, and the weights w of shape (waves, columns).
+
+    The columns have a range of length 1, or are 0. The sum of waves repeats itself, so its period
+    must be longer than that range by the reach of the Gaussian.
+    """
+    spread = np.sqrt(variances)
+    length = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+    step = 2 * np.pi / (length + REACH)
+    frequencies = np.arange(1, REACH / step.min() + 1)[:, None] * step
+    weights = step * np.sqrt(2 / np.pi) * np.exp(-(frequencies**2) / 2)
+    return step * length, weights * (frequencies < REACH) * (spread > 0)
+
+
+def target_factor(target: Target) -> Floats:
+    """Return a row for each level of the target. The examples' rows form an F with FFᵀ = HLH."""
+    if not target.continuous:
+        factor = np.diag(target.sizes**-0.5)
+        return factor - factor[target.codes].mean(axis=0)
+    levels = shifted(target.levels.astype(float)[:, None], scale=True)
+    omega, weights = _waves(levels[target.codes].var(axis=0))
+    angles = levels * omega * np.arange(1, len(weights) + 1)
+    factor = np.hstack([wave(angles) * np.sqrt(weights.T) for wave in (np.cos, np.sin)])
+    factor -= target.sizes @ factor / len(target.codes)
+    strengths, directions = np.linalg.eigh(factor.T @ factor)
+    return factor @ directions[:, strengths > 1e-15 * strengths[-1]][:, ::-1]
+
+
+def _on_circle(angles: Floats) -> Array:
+    """Return exp(i · angles), from one tangent, which is quicker than a sine and a cosine."""
+    t = np.tan(angles / 2)
+    z, scale = np.empty(angles.shape, complex), 2 / (1 + t * t)
+    z.real, z.imag = scale - 1, scale * t
+    return z
+
+
+def fast_hsic(X: Matrix, F: Floats) -> Floats:
+    """Return the HSIC of each column with several targets, whose factors are stacked in ``F``.
+
+    ``X`` comes from `shifted`, and ``F`` has the shape (rank, targets, examples).
+    """
+    (m, n), n_targets = X.shape, F.shape[1]
+    rows, strengths = F.reshape(-1, m), np.sum(F[:, 0] ** 2, axis=1)
+    result, variances = np.zeros((n_targets, n)), column_moments(X)[1]
+    # Pieces that fit in the processor's cache. An outlier adds waves only to its own piece.
+    for part in slices(n, max(len(rows), X.nnz // n if sparse.issparse(X) else m), 2**15):
+        piece = X[:, part]
+        omega, weights = _waves(variances[part])
+        if sparse.issparse(X):
+            z = _on_circle(piece.data * np.repeat(omega, np.diff(piece.indptr)))
+        else:
+            z = _on_circle(piece * omega)
+        power = z.copy()
+        for weight in weights:
+            # A weak wave needs only the strong directions of the target, which come first.
+            rank = np.flatnonzero(strengths * weight.max() > 1e-16 * strengths.max())
+            if not len(rank):
+                break
+            needed = rows[: (rank[-1] + 1) * n_targets]
+            if sparse.issparse(X):  # F is centred, so subtracting 1 changes only the storage
+                piece.data = power - 1
+                sums = np.ascontiguousarray(needed @ piece).view(float)
+            else:
+                sums = needed @ power.view(float)
+            sums = sums.reshape(-1, n_targets, sums.shape[1])
+            squares = np.einsum("rtj,rtj->tj", sums, sums)
+            result[:, part] += weight * (squares[:, ::2] + squares[:, 1::2])
+            power *= z
+    return result / m**2

@@ -1,0 +1,1 @@
+"""HSIC Lasso, and the kernel matrices that it works on."""
