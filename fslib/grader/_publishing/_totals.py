@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Literal
 
 from fslib.grader._course._deadlines import Deadlines
 from fslib.grader._course._folder import Course
 from fslib.grader._course._people import Student
-from fslib.grader._course._teams import Teams
 from fslib.grader._intake._store import Store
-from fslib.grader._marking._gradebook import read_marks
 from fslib.grader._marking._result import Result
 from fslib.grader._marking._standing import results
 from fslib.grader._publishing._readiness import as_published, unfinished_policy
@@ -108,7 +106,7 @@ def _add_homework(
     policy: str,
     missing_as_zero: bool,
 ) -> None:
-    deadlines, teams, now = Deadlines(course, name), Teams(course, name), datetime.now(UTC)
+    deadlines, now = Deadlines(course, name), datetime.now(UTC)
     handed_in = {result.student: result for result in found if result.status != "missing"}
     if found and not max(result.max_points for result in found):
         return  # a homework without points has no percentage
@@ -116,17 +114,10 @@ def _add_homework(
     doubt = "" if handed_in else "nothing has been collected"
     if Store(course, name).unmatched:
         doubt = "nothing was handed in, but some collected files fit no student"
-    marks = read_marks(course, name)
-
-    def has_time(student: str) -> bool:
-        entered, own = marks.get(teams.owner(student)), deadlines.lateness(student, now).due
-        if own is None or deadlines.due is None:
-            return False
-        return now <= max(own, deadlines.due + ((entered and entered.extension) or timedelta()))
-
     for total in totals:
         result = handed_in.get(total.student)
-        if not is_due or (result is None and has_time(total.student)):
+        own_due = deadlines.lateness(total.student, now).due
+        if not is_due or (result is None and own_due and now <= own_due):
             total.not_due.append(name)
         elif result is None and doubt and not missing_as_zero:
             total.waits_for[name] = doubt

@@ -18,6 +18,7 @@ from fslib.cli import main
 from fslib.errors import InputError
 from fslib.grader import (
     Course,
+    adjust,
     collect,
     export,
     feedback_zip,
@@ -119,6 +120,34 @@ def test_canvas_gets_files_that_open_under_the_names_of_the_uploads(tmp_path):
     assert points(inner.read("hw1-feedback.html").decode()) == 3
     with pytest.raises(InputError, match="--worksheet"):
         feedback_zip(course, "hw1", to="moodle")
+
+
+def test_each_member_of_a_moodle_team_gets_a_page_and_a_group_number_is_never_used(tmp_path):
+    # The number of Team A's folder is also that of the participant Cy, who is not in it.
+    course = graded(tmp_path, {"Team A_7_assignsubmission_file/hw1.ipynb": work()}, "teams = true")
+    mark_by_hand(course, 3)
+    adjust(course, "hw1", "b", -2, "Absent.")
+    with pytest.raises(InputError, match="--worksheet"):
+        feedback_zip(course, "hw1")
+    (tmp_path / "sheet.csv").write_text(WORKSHEET)
+    pages = members(feedback_zip(course, "hw1", worksheet=tmp_path / "sheet.csv"))
+    assert {name: points(page.decode()) for name, page in pages.items()} == {
+        "Ann Under Score_8_assignsubmission_file/hw1-feedback.html": 9,
+        "Bo Two_9_assignsubmission_file/hw1-feedback.html": 7,
+    }
+
+
+@pytest.mark.thorough
+def test_a_canvas_group_shares_a_page_without_one_members_adjustment(tmp_path):
+    course = graded(tmp_path, {"twobo_52_901_hw1.ipynb": work()}, "teams = true")
+    mark_by_hand(course, 3)
+    adjust(course, "hw1", "a", -2, "Absent.")
+    adjust(course, "hw1", "team-a", 0.5, "Appeal.")
+    ((name, raw),) = members(feedback_zip(course, "hw1")).items()
+    page = json.loads(raw)["cells"][0]["outputs"][0]["data"]["text/html"]
+    assert (name, points(page)) == ("twobo_52_901_hw1.ipynb", 9.5)
+    assert "Appeal." in page and "Absent." not in page
+    assert [total.percent for total in term_totals(course)] == [75, 95, 0]
 
 
 @pytest.fixture
