@@ -195,7 +195,7 @@ def _tuned_lasso(X: Floats, y: Floats, rng: np.random.Generator) -> tuple[Floats
     fold = np.empty(m, dtype=np.intp)
     fold[np.lexsort((rng.permutation(m), y))] = (
         np.arange(m) % N_FOLDS
-    )  # all get a share of each class
+    )  # each class is dealt out
     penalties = max(np.abs(y @ X).max() / m, 1e-12) * np.geomspace(1, 1e-3, 25)
     weights, errors = np.zeros((N_FOLDS, n)), []
     start = np.zeros(n)
