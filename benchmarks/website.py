@@ -22,7 +22,7 @@ import psutil
 from fslib.challenge import Entry
 from fslib.datasets import CHALLENGE
 from fslib.errors import InputError
-from fslib.grader import Course, init_course
+from fslib.grader import Course, FinalEntries, init_course
 from fslib.server import Site, submit
 
 TARGET_SECONDS = 1.0
@@ -103,14 +103,11 @@ def run_round(server, homework, entries, tokens, seconds, rng):
 
 def count_lost(folder, homework, entries):
     """Count the students whose entry is not kept exactly once, and ready for grading."""
-    course = Course(folder)
-    finals = {
-        s: path.read_bytes() for s in entries if (path := course.final_entry(homework, s)).exists()
-    }
-    site = Site(folder)  # only now, since opening it would mend those files
+    finals, site = FinalEntries(Course(folder), homework), Site(folder)
     return sum(
         len(site.receipts(student, homework)) != 1
-        or not site.download(student, homework, 1) == finals.get(student) == path.read_bytes()
+        or (final := finals.of([student])) is None
+        or not site.download(student, homework, 1) == final.read() == path.read_bytes()
         for student, path in entries.items()
     )
 

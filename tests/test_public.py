@@ -10,8 +10,8 @@ from flask import Flask
 
 import fslib
 from fslib.cli import _parser
-from fslib.server._api import api
-from fslib.server._pages import pages
+from fslib.server._web._api import api
+from fslib.server._web._pages import pages
 
 LISTED = Path(__file__).with_name("public.txt")
 

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,11 +58,29 @@ def register(course_commands: Any) -> None:
         step.add_argument(
             "--encoding", help="the roster's encoding, if it is not Unicode, such as cp1250"
         )
-    for name, run, text in (
-        ("close", _close, "close a challenge, and show its final ranks"),
-        ("reopen", _reopen, "take entries for a closed challenge again"),
-    ):
-        add(name, run, text).add_argument("homework", help="its name, such as project")
+    close = add("close", _close, "close a challenge, and show its final ranks")
+    reopen = add("reopen", _reopen, "take entries for a closed challenge again")
+    for step in (close, reopen):
+        step.add_argument("homework", help="its name, such as project")
+    close.add_argument(
+        "--yes", action="store_true", help="do not ask, and close even while an extension runs"
+    )
+    tokens.add_argument("--yes", action="store_true", help="do not ask before --all")
+    reopen.add_argument(
+        "--everyone",
+        action="store_true",
+        help="after a closing by mistake: let all who have not seen their final score go on",
+    )
+
+
+def _confirm(args: argparse.Namespace, question: str) -> bool:
+    """Ask at a terminal, and stop unless the answer is yes. Return whether a yes was given."""
+    if args.yes or not (sys.stdin and sys.stdin.isatty()):
+        return bool(args.yes)
+    with suppress(EOFError):
+        if input(f"{question} [y/N] ").strip().lower() in ("y", "yes"):
+            return True
+    raise InputError("Nothing was changed.")
 
 
 def _warn(text: str) -> None:
@@ -116,7 +135,7 @@ def _serve(args: argparse.Namespace) -> None:
             _warn("there is no challenge yet. Release a homework that asks for an entry.")
         _offer_tokens(site, args.tokens)
         for name in site.challenges:
-            print(f"{name}: {'closed' if site.is_closed(name) else 'open'}")
+            print(f"{name}: {site.state(name).lower()}")
         public = site.course.settings.website.url
         print(f"Serving on {address}{f', for a proxy at {public}' if public else ''}")
         print("Stop with Ctrl+C.", flush=True)
@@ -132,6 +151,8 @@ def _tokens(args: argparse.Namespace) -> None:
         return _print_own_token(site)
     if not site.roster:
         raise InputError(_NO_ROSTER.format(path=site.course.root / "roster.csv"))
+    if args.all and len(site.without_token()) < len(site.roster):
+        _confirm(args, "Every token that a student has will stop working. Go on?")
     path = site.issue_tokens(site.roster if args.all else args.reissue, args.output)
     if not site.has_instructor_token():
         _print_own_token(site)
@@ -143,24 +164,49 @@ def _tokens(args: argparse.Namespace) -> None:
 def print_board(site: "Site", homework: str) -> None:
     """Print the top of a leaderboard for the instructor, with the students' ids."""
     board = site.board(homework)
-    ids = {each.alias: printable(each.student.id) for each in site.progress(homework)}
+    if not board.datasets:
+        return
+    entrants = [standing.entrant for standing in site.standings(homework)]
+    ids = {each.alias: printable(each.team or each.members[0]) for each in entrants}
     rows = board.rows[:_LISTED] + ([board.baseline] if board.baseline else [])
     width = max(map(len, ["Student", *ids.values()]))
     kind, names = "final" if board.closed else "public", ", ".join(board.datasets).upper()
-    print(f"Leaderboard: {kind} BER on {names} (course data); = marks a tie by McNemar's test")
+    print(f"Leaderboard: {kind} BER on {names} (course data); ties are by McNemar's test")
     for row in sorted(rows, key=lambda row: row.ber):
-        rank = f"{row.rank or ''}{'=' if row.tied else ' '}"
+        who = f"{row.place or '':>4}   {ids.get(row.alias, ''):{width}}  {row.alias:20}"
         bar = "" if row.error_bar is None else f" ± {100 * row.error_bar:.2f}"
-        print(f"{rank:>5}  {ids.get(row.alias, ''):{width}}  {row.alias:20}{row.ber:7.2%}{bar}")
+        tie = f"  tied with {row.rank}" if row.rank != row.place else ""
+        print(f"{who}{row.ber:7.2%}{bar}{tie}")
     if len(board.rows) > _LISTED:
         print(f"       and {len(board.rows) - _LISTED} more")
+
+
+def _ask_to_close(site: "Site", args: argparse.Namespace) -> None:
+    """Name those who could still upload. Only a yes cuts off an extension."""
+    early = [each for each in site.standings(args.homework) if each.due and not each.obstacle]
+    for each in early:
+        if each.has_extension:
+            names = printable(", ".join(each.entrant.members))
+            _warn(f"the extension of {names} runs until {each.due:%Y-%m-%d %H:%M %Z}.")
+    if due := next((each.due for each in early if not each.has_extension), None):
+        _warn(f"the class can still upload: its deadline is {due:%Y-%m-%d %H:%M %Z}.")
+    question = "Whoever sees their final score can never change their entry again. Close?"
+    if not _confirm(args, question) and any(each.has_extension for each in early):
+        raise InputError(
+            f"{args.homework} was not closed, because that would cut off an extension and show its "
+            "student the final scores. Wait until it is over, or add --yes."
+        )
 
 
 def _close(args: argparse.Namespace) -> None:
     from fslib.server import Site
 
     site = Site(args.course)
-    site.close(args.homework)
+    if not site.is_closed(args.homework):
+        _ask_to_close(site, args)
+    if site.challenge(args.homework).selections:
+        print("Scoring the selections, which may take a few minutes.", flush=True)
+    site.close(args.homework, cut_off=True)
     print_board(site, args.homework)
     progress = site.progress(args.homework)
     if undecided := [p.student.id for p in progress if p.uploads and not p.has_final]:
@@ -168,12 +214,22 @@ def _close(args: argparse.Namespace) -> None:
         print(
             f"These students marked no entry final, so the one that they hand in is graded: {names}"
         )
-    print(f"As a page: {site.write_leaderboard(args.homework)}")
+    print(f"As a page: {site.course.root / 'leaderboards' / f'{args.homework}.html'}")
     print(f"{args.homework} is closed. Next: fslib course grade {args.homework}")
 
 
 def _reopen(args: argparse.Namespace) -> None:
     from fslib.server import Site
 
-    Site(args.course).reopen(args.homework)
+    site = Site(args.course)
+    site.reopen(args.homework, everyone=args.everyone)
+    fixed = [p for p in site.progress(args.homework) if p.standing.fixed]
     print(f"{args.homework} is open.")
+    if seen := [p.student.id for p in fixed if p.standing.has_seen_score]:
+        names = printable(some(seen, _LISTED))
+        print(f"These students have seen their final score, so their choice stays fixed: {names}")
+    if len(fixed) > len(seen):
+        print(
+            f"Those who were scored and have not looked ({len(fixed) - len(seen)}) can go on only "
+            "with an extension. If you closed it by mistake, add --everyone."
+        )

@@ -36,7 +36,6 @@ def _run(args: argparse.Namespace) -> int:
     for student in demo.STUDENTS:
         if (entry := course.submitted(demo.HOMEWORK, student) / "entry.zip").is_file():
             site.submit(student, demo.HOMEWORK, entry.read_bytes())
-    site.close(demo.HOMEWORK)
     print()
     print_board(site, demo.HOMEWORK)
     print(f"\nFeedback:   {course.feedback(demo.HOMEWORK, results[0].student)}")
@@ -44,5 +43,6 @@ def _run(args: argparse.Namespace) -> int:
     print(f"Grades:     {export(course, demo.HOMEWORK).path}")
     print(f"Ranks:      {site.write_leaderboard(demo.HOMEWORK)}")
     print(f"Website:    fslib course serve --course {course.root}")
+    print(f"Tokens:     fslib course tokens --course {course.root}")
     print(f"Formgrader: in {course.root}, run `jupyter lab` and open the Nbgrader menu")
     return 1 if any(result.status == "failed" for result in results) else 0

@@ -5,6 +5,7 @@ import getpass
 import json
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,9 @@ def register(commands: Any) -> None:
         "--token",
         help="default: $FSLIB_TOKEN, or else you are asked; either is safer on a shared machine",
     )
-    parser.add_argument("--homework", metavar="NAME", help="needed if several challenges are open")
+    parser.add_argument(
+        "--homework", metavar="NAME", help="needed if the entry fits several challenges"
+    )
     parser.add_argument("--final", action="store_true", help="mark it as the entry to be graded")
     parser.add_argument("--json", action="store_true", help="print the receipt as JSON")
     parser.add_argument(
@@ -54,17 +57,37 @@ def _run(args: argparse.Namespace) -> None:
     receipt = submit(args.entry, url, _token(args), **options)
     if args.json:
         return print(json.dumps(receipt, indent=1))
+    print("\n".join(_receipt_lines(receipt)))
+
+
+def _receipt_lines(receipt: dict[str, Any]) -> Iterator[str]:
     state = "was saved before" if receipt["repeated"] else "is saved"
-    print(f"Entry {receipt['number']} of {receipt['homework']} {state}. On the public part:")
-    width = max(map(len, receipt["answers"]), default=0)
+    public = " On the public part:" if receipt["answers"] else ""
+    yield f"Entry {receipt['number']} of {receipt['homework']} {state}.{public}"
+    width, is_hidden = max(map(len, receipt["answers"]), default=0), False
     for name, answer in receipt["answers"].items():
-        shown = (
-            "BER" if answer["improved"] or not receipt["ladder"] else "no clear gain, best stays"
-        )
+        shown = "BER"
+        if receipt["ladder"] and not answer["improved"]:
+            shown, is_hidden = "no clear gain, best stays", True
         used = f"{answer['n_features']:,} features ({100 * answer['feature_fraction']:.3g}%)"
-        print(f"  {name.upper():{width}}  {shown} {answer['ber']:.1%}, {used}")
-    if receipt["missing"]:
-        print(f"It has no predictions for {', '.join(receipt['missing']).upper()}.")
-    advice = "To have it graded, send it again with --final."
-    print("It is your final entry." if receipt["final"] else advice)
-    print(f"Uploads left today: {receipt['uploads_left']}.")
+        valid = "" if answer["valid_ber"] is None else f", validation BER {answer['valid_ber']:.1%}"
+        yield f"  {name.upper():{width}}  {shown} {answer['ber']:.1%}, {used}{valid}"
+    if is_hidden:
+        yield '"No clear gain" can mean nearly as good as your best, or far worse.'
+    for name, size in receipt["selections"].items():
+        yield f"Its selection for {name.upper()} has {size:,} features. Its score comes later."
+    for key, what in (("missing", "predictions"), ("missing_selections", "selection")):
+        if receipt[key]:
+            yield f"It has no {what} for {', '.join(receipt[key]).upper()}."
+    if receipt["final"]:
+        yield "It is your final entry."
+    elif receipt["final_number"]:
+        yield f"It is not final: entry {receipt['final_number']} is your final entry."
+    else:
+        yield "You have marked no entry final, so the one that you hand in is graded."
+    if receipt["obstacle"]:
+        yield receipt["obstacle"]
+        return
+    if not receipt["final"]:
+        yield "To have this one graded, send it again with --final."
+    yield f"Uploads left today: {receipt['uploads_left']}."

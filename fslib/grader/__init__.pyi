@@ -10,6 +10,7 @@ from ._course._folder import Course as Course
 from ._course._folder import Part as Part
 from ._course._people import People as People
 from ._course._people import Student as Student
+from ._course._people import fold as fold
 from ._course._roster import read_roster as read_roster
 from ._course._roster import update_roster as update_roster
 from ._course._score import EntryScore as EntryScore

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+import zipfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -13,6 +14,7 @@ from fslib.errors import InputError
 
 API = "/api/v1"
 _PAGE = r"/[a-z0-9_-]+/(entries|leaderboard)/?$"
+_ENTRY_FILE = re.compile(r"([a-z0-9][\w-]*?)(_(train|valid|test)[._]resu|\.select)")
 
 
 def is_loopback(host: str) -> bool:
@@ -85,6 +87,40 @@ def _call(address: str, token: str, path: str, expected: str, **request: Any) ->
     )
 
 
+def _data_sets_in(path: Path) -> set[str]:
+    """Read the data sets' names from the names of the files. The website judges the rest."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            files = [re.split(r"[/\\]", name.lower())[-1] for name in archive.namelist()]
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return set()
+    return {found[1] for file in files if (found := _ENTRY_FILE.match(file))}
+
+
+def _homework_for(path: Path, challenges: list[dict[str, Any]]) -> str:
+    """Find the challenge that an entry was made for, even if that one is over.
+
+    Sending it to whichever is open would put an old homework's entry into the next one.
+    """
+    held = _data_sets_in(path)
+    fitting = [each for each in challenges if held and held <= set(each["datasets"])]
+    exact = [each for each in fitting if held == set(each["datasets"])]
+    open_ones = [each for each in fitting or challenges if each["open"]]
+    if not open_ones and len(fitting) != 1:
+        raise InputError("No challenge is open for it: it is closed, or past your deadline.")
+    if len(fitting) == 1:
+        return fitting[0]["name"]
+    if len(open_ones) == 1 and (not fitting or exact == open_ones):
+        return open_ones[0]["name"]
+    listed = ", ".join(
+        f"{each['name']} ({'open' if each['open'] else 'over'})" for each in fitting or open_ones
+    )
+    raise InputError(
+        f"{path.name} could be meant for several challenges: {listed}. Nothing was sent. Name the "
+        "right one with --homework."
+    )
+
+
 def submit(
     entry: str | os.PathLike[str],
     url: str,
@@ -103,7 +139,7 @@ def submit(
     url, token : str
         The website's address and your personal token.
     homework : str, optional
-        Needed only if several challenges are open.
+        Needed only if the entry's data sets fit several challenges.
     final : bool, default=False
         Also mark it as the entry to be graded.
     allow_http : bool, default=False
@@ -112,8 +148,9 @@ def submit(
     Returns
     -------
     dict
-        With ``number``, ``final``, ``uploads_left``, and in ``answers`` each data set's ``ber``,
-        ``improved``, ``n_features`` and ``feature_fraction``.
+        With ``number``, ``final``, ``final_number``, ``uploads_left``, the size of each of the
+        ``selections``, and in ``answers`` each data set's ``ber``, ``improved``, ``valid_ber``,
+        ``n_features`` and ``feature_fraction``.
 
     Raises
     ------
@@ -128,19 +165,11 @@ def submit(
     offer = _call(address, token, "/challenges", "challenges")
     if path.stat().st_size > offer["upload_mb"] * 2**20:
         raise InputError(
-            f"{path} is larger than {offer['upload_mb']:g} MB. Zip the predictions alone."
+            f"{path} is larger than {offer['upload_mb']:g} MB. An entry is far smaller, so leave "
+            "the data and the notebook out of the zip."
         )
     if homework is None:
-        names = [challenge["name"] for challenge in offer["challenges"] if challenge["open"]]
-        if not names:
-            raise InputError(
-                "No challenge is open: it is closed, past your deadline or not released."
-            )
-        if len(names) > 1:
-            raise InputError(
-                f"Several challenges are open: {', '.join(names)}. Name one with --homework."
-            )
-        homework = names[0]
+        homework = _homework_for(path, offer["challenges"])
     options = {"name": path.name.encode(errors="replace"), "final": "true" if final else "false"}
     route = f"/challenges/{quote(homework, safe='')}/entries"
     return _call(address, token, route, "answers", data=path.read_bytes(), params=options)

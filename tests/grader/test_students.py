@@ -293,7 +293,7 @@ def test_a_self_learner_gets_the_full_grade(ship, tmp_path, monkeypatch, capsys)
 @pytest.mark.slow
 def test_the_demonstration(demo):
     course, printed = demo
-    assert "Leaderboard" in printed
+    assert "Leaderboard: public BER" in printed  # the challenge is left open, to be tried
     best, base, constant, blank, *others = results(course, "hw5")
     assert best.total > base.total > constant.total > blank.total == 0
     assert best.lost == {} and best.errors == []

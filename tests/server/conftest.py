@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from fslib.server import Site, create_app
-from fslib.server._accounts import INSTRUCTOR
+from fslib.server._storage._accounts import INSTRUCTOR
 from tests.server.helpers import STUDENTS, Visitor, small_course
 
 

@@ -1,16 +1,20 @@
 """A small course with a website, entries of known quality, and visitors."""
 
+import html
 import io
 import re
 import subprocess
 import sys
+import time
+import zipfile
 from contextlib import contextmanager
+from datetime import datetime
 
 import numpy as np
 
 from fslib.challenge import Entry
 from fslib.datasets import Task, save_task
-from fslib.grader import init_course, release
+from fslib.grader import FinalEntries, init_course, release
 from tests.grader.helpers import add_homework, edit_settings
 
 STUDENTS = ["student-001", "student-002", "student-003"]
@@ -39,18 +43,65 @@ full = 0.1
 """
 
 
-def small_course(folder, students=STUDENTS, n_features=20):
+def small_course(folder, students=STUDENTS, n_features=20, names=("even", "rare"), n_valid=0):
     """Two sets of 2,000 test examples: one with even classes, one with 10% positives."""
     course = init_course(folder, homework=[], seed=1)
-    for name, period in (("even", 2), ("rare", 10)):
+    settings = course.settings_file.read_text(encoding="utf-8")
+    for name in names:  # a new course may have sizes for a data set of this name
+        settings = re.sub(rf"\[datasets\.{name}\]\n(\w.*\n)*", "", settings)
+    course.settings_file.write_text(settings, encoding="utf-8")
+    for name, period in zip(names, (2, 10), strict=True):
         y = np.where(np.arange(2020) % period == 0, 1, -1)
         X = np.outer(y, np.arange(n_features) < n_features // 2).astype(float)
-        hidden = {"X_test": X[20:], "y_test": y[20:], "is_probe": X[0] == 0}
-        save_task(Task(name, "replica", X[:20], y[:20], **hidden), course.secret)
+        more = {"X_test": X[20:], "y_test": y[20:], "is_probe": X[0] == 0}
+        more |= {"X_valid": X[:n_valid], "y_valid": y[:n_valid]} if n_valid else {}
+        save_task(Task(name, "replica", X[:20], y[:20], **more), course.secret)
     (course.root / "roster.csv").write_text("\n".join(["id", *students]) + "\n")
-    course = add_homework(course, "project", NOTEBOOK, RUBRIC)
+    texts = (
+        text.replace("even", names[0]).replace("rare", names[1]) for text in (NOTEBOOK, RUBRIC)
+    )
+    course = add_homework(course, "project", *texts)
     release(course, "project")
     return course
+
+
+def add_challenge(site, name, rubric):
+    """Release a homework for the website alone, which never reads the notebook."""
+    site.course.release(name).mkdir()
+    (site.course.release(name) / f"{name}.ipynb").write_text("{}")
+    configure(site, "[homework.project]", f"{rubric}\n[homework.project]")
+
+
+def set_rubric(site, lines):
+    configure(site, 'title = "The project"', f'title = "The project"\n{lines}')
+
+
+def set_clock(monkeypatch, text):
+    monkeypatch.setattr(time, "time", lambda: datetime.fromisoformat(text).timestamp())
+
+
+def graded_zip(site, *members):
+    """Return the final entry as the grader finds it, or None."""
+    entry = FinalEntries(site.course, "project").of(members)
+    return entry and entry.read()
+
+
+def files_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def zip_of(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def words(response):
+    """Return what a reader sees of a page."""
+    text = re.sub(r"<style>.*?</style>|<[^>]*>", "", response.text, flags=re.DOTALL)
+    return " ".join(html.unescape(text).split())
 
 
 def configure(site, old, new):
@@ -70,6 +121,10 @@ def noisy(course, error, seed=0, names=("even", "rare"), features=(0, 1, 2, 19))
         task = course.task(name)
         guess = task.y_test * np.where(rng.random(len(task.y_test)) < error, -1, 1)
         entry.add_predictions(task, test=guess, features=list(features))
+        if task.y_valid is not None:
+            wrong = np.arange(len(task.y_valid)) < round(error * len(task.y_valid))
+            valid = task.y_valid * np.where(wrong, -1, 1)
+            entry.add_predictions(task, test=guess, valid=valid, features=list(features))
     return zipped(entry)
 
 

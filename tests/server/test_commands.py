@@ -15,11 +15,20 @@ from fslib.cli import main
 from fslib.errors import InputError
 from fslib.grader import Course
 from fslib.server import Site, submit
-from fslib.server._accounts import INSTRUCTOR
-from fslib.server._app import create_server, listen
 from fslib.server._client import website_address
+from fslib.server._storage._accounts import INSTRUCTOR
+from fslib.server._web._server import create_server, listen
 from tests.grader.helpers import edit_settings
-from tests.server.helpers import STUDENTS, configure, noisy, serving
+from tests.server.helpers import (
+    STUDENTS,
+    add_challenge,
+    configure,
+    graded_zip,
+    noisy,
+    serving,
+    set_clock,
+    set_rubric,
+)
 
 A, B, C = STUDENTS
 
@@ -93,6 +102,7 @@ def test_submit_close_and_reopen(site, course, tmp_path, capsys, monkeypatch):
         return main([str(word) for word in words]), "".join(capsys.readouterr())
 
     (entry := tmp_path / "entrée.zip").write_bytes(noisy(course, 0.0))
+    (other := tmp_path / "other.zip").write_bytes(noisy(course, 0.1))
     (bad := tmp_path / "bad.zip").write_text("text")
     here = ("--course", site.course.root)
     for name in ("FSLIB_URL", "FSLIB_TOKEN"):
@@ -119,9 +129,56 @@ def test_submit_close_and_reopen(site, course, tmp_path, capsys, monkeypatch):
         assert re.search(rf"1 +{A} +\w+ \w+ +0.00%", run("course", "close", "project", *here)[1])
         page = (site.course.root / "leaderboards" / "project.html").read_text(encoding="utf-8")
         assert site.members[A].alias in page and A not in page
-        assert "No challenge is open" in run("submit", entry)[1]
-        run("course", "reopen", "project", *here)
-        assert run("submit", entry)[0] == 0
+        assert "project is closed" in run("submit", other)[1]
+        assert "only with an extension" in run("course", "reopen", "project", *here)[1]
+        assert "are fixed" in run("submit", other)[1]
+        run("course", "reopen", "project", "--everyone", *here)
+        assert "It is not final: entry 1 is your final entry." in run("submit", other)[1]
+
+
+def test_an_entry_for_a_homework_that_is_over_does_not_go_to_the_next(site, course, tmp_path):
+    add_challenge(site, "hw6", "[homework.hw6]\ndue = 2020-01-01\n[homework.hw6.entry.even]")
+    (old := tmp_path / "hw6-entry.zip").write_bytes(noisy(course, 0.2, names=["even"]))
+    (whole := tmp_path / "entry.zip").write_bytes(noisy(course, 0.1))
+    token = site.accounts.issue(A)
+    with running(site) as url:
+        with pytest.raises(InputError, match=r"hw6 \(over\), project \(open\)"):
+            submit(old, url, token, final=True)
+        assert submit(whole, url, token, final=True)["homework"] == "project"
+        with pytest.raises(InputError, match="lacks what entry 1 has: predictions for RARE"):
+            submit(old, url, token, homework="project", final=True)
+    assert len(site.receipts(A, "project")) == 1 and graded_zip(site, A) == whole.read_bytes()
+
+
+def test_after_the_deadline_submit_gives_no_false_advice(site, course, tmp_path, capsys):
+    (entry := tmp_path / "entry.zip").write_bytes(noisy(course, 0.2))
+    site.submit(A, "project", entry.read_bytes())
+    set_rubric(site, "due = 2020-01-01")
+    with running(site) as url:
+        assert main(["submit", str(entry), "--url", url, "--token", site.accounts.issue(A)]) == 0
+    printed = capsys.readouterr().out
+    assert "deadline for project has passed" in printed
+    assert "--final" not in printed and "Uploads left" not in printed
+
+
+def test_close_names_a_running_extension_and_asks(site, capsys, monkeypatch):
+    set_rubric(site, f"due = 2026-03-01\nextensions = {{ {B} = 3 }}")
+    set_clock(monkeypatch, "2026-03-02T12:00+00:00")
+    close = ["course", "close", "project", "--course", str(site.course.root)]
+    assert main(close) == 2 and f"the extension of {B} runs" in capsys.readouterr().err
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    for reply, closed in (("", False), ("y", True)):
+        monkeypatch.setattr("builtins.input", lambda _, reply=reply: reply)
+        assert (main(close) == 0) == site.is_closed("project") == closed
+
+
+def test_a_file_of_40_mb_gets_a_page_that_explains(site):
+    with running(site) as url, requests.Session() as browser:
+        browser.trust_env = False
+        csrf = re.search(r'name="csrf" value="(\w+)"', browser.get(url).text)[1]
+        browser.post(url, {"csrf": csrf, "token": site.accounts.issue(A)})
+        page = browser.post(f"{url}/project/entries", files={"entry": bytes(40 * 10**6)})
+    assert page.ok and "larger than 5 MB" in page.text and "tick it again" in page.text
 
 
 @pytest.mark.parametrize(
@@ -141,7 +198,7 @@ def test_behind_a_proxy_links_and_the_cookie_follow_the_public_address(site):
         moved = session.get(f"{url}/challenge/project/entries", allow_redirects=False)
     assert 'action="/challenge/"' in home.text
     assert {"Secure", "Path=/challenge"} <= set(home.headers["Set-Cookie"].split("; "))
-    assert moved.headers["Location"] == "/challenge/"
+    assert moved.headers["Location"] == "/challenge/?next=/project/entries"
 
 
 @pytest.mark.slow
@@ -164,16 +221,22 @@ def test_an_accepted_entry_survives_a_kill(folder, course, tmp_path):
             for job in jobs:
                 pool.submit(send, job)
     assert 5 <= len(accepted) < len(jobs)
-    for stale in folder.glob("final/*/project/entry.zip"):  # as if killed before writing these
-        stale.write_bytes(b"")
+    finals = {s: graded_zip(Site(folder), s) for s in STUDENTS}
     with serving(folder) as (_, url, _):
-        finals = {
-            s: path.read_bytes() for s in STUDENTS for path in folder.glob(f"final/{s}/*/*.zip")
-        }
         again = {job: submit(job[1], url, tokens[job[0]]) for job in jobs}
     assert all(again[job]["repeated"] and again[job]["number"] == n for job, n in accepted.items())
-    assert finals == {s: path.read_bytes() for s, path in jobs if again[s, path]["final"]} != {}
+    marked = {s: path.read_bytes() for s, path in jobs if again[s, path]["final"]}
+    assert {s: content for s, content in finals.items() if content} == marked != {}
     site = Site(folder)
     for (student, path), receipt in again.items():
         assert site.download(student, "project", receipt["number"]) == path.read_bytes()
     assert [len(site.receipts(student, "project")) for student in STUDENTS] == [5, 5, 5]
+
+
+def test_replacing_every_token_asks_first(site, monkeypatch):
+    token = site.accounts.issue(A)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _: "n")
+    command = ["course", "tokens", "--all", "--course", str(site.course.root)]
+    assert main(command) == 2 and site.accounts.by_token(token) == A
+    assert main([*command, "--yes"]) == 0 and not site.accounts.by_token(token)

@@ -1,5 +1,6 @@
 """Tuning an entry to the answers gains little, and nothing else answers in the Ladder's place."""
 
+import io
 import shutil
 from functools import partial
 
@@ -8,8 +9,8 @@ import pytest
 
 from fslib.challenge import Entry
 from fslib.server import Site, create_app
-from fslib.server._ladder import answer
-from tests.server.helpers import STUDENTS, Visitor, configure, noisy, zipped
+from fslib.server._challenge._ladder import answer
+from tests.server.helpers import STUDENTS, Visitor, configure, noisy, small_course, words, zipped
 
 A, B, C = STUDENTS
 UPLOADS = 150  # a month of the default quota
@@ -141,3 +142,41 @@ def test_the_error_bar_does_not_tell_which_class_erred(site, course):
         site.submit(student, "project", zipped(Entry().add_predictions(task, test=guess)))
     one, other = site.board("project", "even").rows
     assert (one.ber, one.error_bar) == (other.ber, other.error_bar)
+
+
+def test_without_the_ladder_earlier_entries_show_their_own_ber(site, course):
+    entries = [noisy(course, 0.03), noisy(course, 0.41)]
+    for content in entries:
+        site.submit(A, "project", content)
+    good, bad = (course.score(Entry.read(io.BytesIO(c)), "even", "website").ber for c in entries)
+    for old, new, shown in (("true", "false", bad), ("false", "true", good)):
+        configure(site, f"ladder = {old}", f"ladder = {new}")
+        assert site.receipts(A, "project")[1].answers["even"].ber == pytest.approx(shown, abs=5e-4)
+        (row,) = site.board("project", "even").rows
+        assert (row.ber, row.borrowed) == (pytest.approx(shown, abs=5e-4), new == "true")
+
+
+def test_a_far_worse_final_entry_is_not_passed_off_as_the_best(tmp_path):
+    course = small_course(tmp_path / "course", n_valid=100)
+    site = Site(course.root)
+    student = Visitor(create_app(site), site.accounts.issue(A))
+    student.upload(noisy(course, 0.03))
+    page = words(student.upload(noisy(course, 0.4), final="on"))
+    assert "or far worse" in page
+    assert "Validation BER 40.0%" in page  # 20 of 50 in each class of EVEN
+    board = words(student.get("/project/leaderboard"))
+    assert "if entry 2, your final entry, is as good as" in board and "may be far worse" in board
+    student.post("/project/final", number=1)
+    assert "far worse" not in words(student.get("/project/leaderboard"))
+
+
+def test_the_open_board_ranks_one_entry_and_not_the_best_of_each_data_set(site, course, first):
+    site.submit(B, "project", noisy(course, 0.2))
+    for name in ("even", "rare"):
+        page = words(first.upload(noisy(course, 0.0, names=[name])))
+    assert "Entry 2 has no predictions for EVEN. Your other entries do not fill the gap" in page
+    for _ in ("open", "closed"):
+        last = site.board("project").rows[-1]
+        assert (last.alias, last.place, last.ber) == (site.members[A].alias, 2, 0.25)
+        assert "Place 2 of 2" in words(first.get("/project/leaderboard"))
+        site.close("project")

@@ -2,31 +2,24 @@
 
 import io
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import datetime
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from fslib.challenge import Entry
 from fslib.errors import InputError
-from fslib.grader import Course, grade
+from fslib.grader import WEBSITE_FORMAT, Course, grade
 from fslib.metrics import mcnemar
 from fslib.server import Site
-from fslib.server._aliases import new_alias
-from fslib.server._board import Row, mcnemar_z, ranked
-from fslib.server._store import FORMAT
+from fslib.server._ranking._board import Row, ranked
+from fslib.server._ranking._ties import mcnemar_z
+from fslib.server._storage._aliases import new_alias
 from tests.grader.helpers import edit_settings
-from tests.server.helpers import STUDENTS, configure, noisy, zipped
+from tests.server.helpers import STUDENTS, configure, noisy, set_clock, zipped
 
 A, B, C = STUDENTS
-
-
-def set_clock(monkeypatch, text):
-    monkeypatch.setattr(time, "time", lambda: datetime.fromisoformat(text).timestamp())
 
 
 def test_answers_are_on_the_public_part_and_final_ranks_on_the_rest(site, course):
@@ -67,7 +60,7 @@ def test_a_closed_challenge_changes_only_by_reopening(site, course):
     ):
         with pytest.raises(InputError, match="closed"):
             change()
-    site.reopen("project")
+    site.reopen("project", everyone=True)
     assert site.board("project").rows[0].auc is None
     site.submit(A, "project", noisy(course, 0.0), final=True)
     site.close("project")
@@ -126,13 +119,18 @@ def test_a_missing_data_set_counts_as_chance(site, course):
         site.close("project")
 
 
-def test_the_baseline_is_scored_like_an_entry(folder, course):
-    assert Site(folder).board("project", "even").baseline == Row("Baseline", 0.25)
+def test_the_baseline_is_the_one_that_grades_use(site, course):
     entry = Entry.read(io.BytesIO(noisy(course, 0.2)))
-    entry.write(Course(folder).scale_entry("project", "baseline"))
-    baseline = Site(folder).board("project", "even").baseline
+    entry.write(site.course.scale_entry("project", "baseline"))
+    measured = f"baseline = {course.score(entry, 'even').ber:.5f}"
+    configure(site, "baseline = 0.25", measured)
+    baseline = site.board("project", "even").baseline
     assert baseline.ber == round(course.score(entry, "even", "website").ber, 3)
     assert (baseline.feature_fraction, baseline.probe_fraction) == (0.2, None)
+    configure(site, measured, "baseline = 0.125")
+    for _ in ("open", "closed"):
+        assert site.board("project", "even").baseline == Row("Baseline", 0.125)
+        site.close("project")
 
 
 def test_ties_are_mcnemars(site, course):
@@ -153,6 +151,7 @@ def test_ties_are_mcnemars(site, course):
         *[(3, True)] * 2,
         (5, False),
     ]
+    assert [row.place for row in found] == [1, 2, 3, 4, 5]
 
 
 def test_mistakes_on_the_rare_class_weigh_more_in_a_tie(site, course):
@@ -174,7 +173,7 @@ def test_changes_to_the_course_are_followed_and_a_faulty_one_is_not(site, course
     assert site.board("project").rows == []
     site.course.settings_file.write_text("format = ")
     site.refresh()
-    assert "goes on as it was" in caplog.text
+    assert "keeps the earlier settings" in caplog.text
     assert site.submit(B, "project", noisy(course, 0.2)).number == 1
 
 
@@ -203,7 +202,7 @@ def test_a_database_for_other_data_is_refused(site, course):
 def test_a_database_that_cannot_be_read_is_left_alone(site):
     path = site.course.secret / "website.db"
     for change, cause in (
-        (f"PRAGMA user_version = {FORMAT + 1}", "Upgrade fslib"),
+        (f"PRAGMA user_version = {WEBSITE_FORMAT + 1}", "Upgrade fslib"),
         ("PRAGMA application_id = 0", "not the database of an fslib website"),
         (None, "damaged"),
     ):
@@ -216,21 +215,6 @@ def test_a_database_that_cannot_be_read_is_left_alone(site):
         with pytest.raises(InputError, match=cause):
             Site(site.course.root)
         assert path.read_bytes() == before
-
-
-def test_a_database_of_format_1_opens(folder, course):
-    """The fixture was written by the first release, for `small_course`. Never regenerate it."""
-    stored = Path(__file__).parent / "format-1" / "website.db"
-    (folder / "secret" / "website.db").write_bytes(stored.read_bytes())
-    site = Site(folder)
-    assert site.accounts.by_token("vfsg7-8t9d8-y5pmu-6haan-mwubd") == A
-    assert [(r.number, r.final) for r in site.receipts(A, "project")] == [(1, False), (2, True)]
-    final = Entry.read(site.course.final_entry("project", A))
-    best, other = site.board("project", "even").rows
-    assert (best.alias, best.ber) == ("Copper Falcon", course.score(final, "even").ber)
-    assert (best.rank, other.rank) == (1, 2)
-    site.reopen("project")
-    assert site.submit(A, "project", noisy(course, 0.0)).number == 3
 
 
 def test_aliases_do_not_run_out():

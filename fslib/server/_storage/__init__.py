@@ -1,0 +1,1 @@
+"""What the website keeps in its database."""
