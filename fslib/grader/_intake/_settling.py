@@ -13,6 +13,7 @@ from fslib.grader._course._teams import Teams
 from fslib.grader._intake._notebook import read_notebook
 from fslib.grader._intake._resubmissions import submit_latest
 from fslib.grader._intake._store import Store
+from fslib.grader._intake._submission import RECEIPT
 
 
 def settle(
@@ -51,7 +52,10 @@ def settle(
             )
             warnings += [f"{owner}: {flag}" for flag in flags]
             continue
-        if teams.owner(owner) == owner and course.submitted(homework, owner).exists():
+        folder = course.submitted(homework, owner)
+        if owner in teams.all and not (folder / RECEIPT).exists():
+            continue  # what was put there by hand stays
+        if teams.owner(owner) == owner and folder.exists():
             other = "student's" if owner in store.attempts else "team's"
             warnings.append(
                 f"{owner}: The hand-in turned out to be another {other}, and was moved there."

@@ -19,7 +19,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _HEADINGS = (
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "score"),
     *("max_score", "raw_score", "late_submission_penalty", "unmarked", "timestamp"),
-    *("needs_a_look", "comments", "unfinished"),
+    *("needs_a_look", "comments", "unfinished", "team", "adjustment", "adjustment_reason"),
 )
 
 
@@ -111,6 +111,9 @@ def grade_rows(
                 " ".join(filter(None, flags)),
                 " | ".join(f"{q.id}: {q.comment}" for q in result.questions if q.comment),
                 "; ".join(shown.unfinished),
+                result.team,
+                result.adjustment if result.adjustments else None,
+                " | ".join(each.reason for each in result.adjustments),
                 *(marks.get(name) for name in questions),
             ]
         )
