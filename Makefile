@@ -47,6 +47,7 @@ docs: $(VENV)/.dev  ## the site, in docs/_build/html
 	$(BIN)/python -m sphinx -W --keep-going -b html -d docs/_build/doctrees docs docs/_build/html
 
 bench: $(VENV)/.bench  ## rewrites docs/benchmarks.md
+	$(BIN)/python -m pip install --quiet --no-deps xges  # it asks for NumPy 1, but runs with 2
 	$(BIN)/python -m benchmarks --page
 
 # The environment is made again if its Python is gone or too old, or is not the one asked for.
