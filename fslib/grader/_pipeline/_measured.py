@@ -83,7 +83,7 @@ def _recognised(course: Course, homework: str, name: str, table: Any) -> dict[st
     """Return the points that agree with the kept entries, as only a measurement would."""
     from fslib.challenge import Entry
 
-    found = {}
+    found: dict[str, Any] = {}
     for point in ("full", "baseline"):
         path, value = course.scale_entry(homework, point), table.get(point)
         if value is None or not path.is_file() or name not in (entry := Entry.read(path)):
@@ -93,7 +93,11 @@ def _recognised(course: Course, homework: str, name: str, table: Any) -> dict[st
             margins = (score.error_bar, max(0.0, (table.get("baseline", 1) - score.ber) / 2))
             expected = [rounded_up(score.ber + min(margins)), rounded_up(score.ber)]
         else:
-            expected = [rounded_up(score.ber), 0.98 * table.get("chance", 0.5), found.get("full")]
+            expected = [
+                rounded_up(score.ber),
+                0.98 * table.get("chance", 0.5),
+                found.get("full", -1.0),
+            ]
         if value in expected:
             found[point] = value
     return found

@@ -240,9 +240,18 @@ class _Packer:
 def _notebook(page: str) -> bytes:
     """Return a notebook that shows a page's content. It needs neither trust nor a kernel."""
     body = re.sub(r"(?is)<(head|svg)\b.*?</\1>|<!doctype[^>]*>|</?(html|body)\b[^>]*>", "", page)
-    output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body.strip()}}
-    cell = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": [output]}
-    cell["source"] = "# This notebook holds your feedback. Do not run it."
+    output: dict[str, object] = {
+        "output_type": "display_data",
+        "metadata": {},
+        "data": {"text/html": body.strip()},
+    }
+    cell: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "outputs": [output],
+        "source": "# This notebook holds your feedback. Do not run it.",
+    }
     return json.dumps(
         {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     ).encode()
