@@ -82,6 +82,11 @@ def _score(args: argparse.Namespace) -> None:
     from fslib.challenge import Entry
 
     entry = Entry.read(args.entry)
+    if not entry:
+        raise InputError(
+            f"{args.entry} holds a selection of features, but no predictions to score. To check "
+            "the selection, run `fslib check` on the homework's notebook."
+        )
     if args.course:
         from fslib.grader import Course
 
