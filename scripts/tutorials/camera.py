@@ -24,6 +24,7 @@ def s2n_scores(X, y):
 
 
 lesson.check("s2n_scores", s2n_scores)'''
+_LARGE = {"width": 1150, "height": 828}
 _QUIET = """\
 c.LabApp.news_url = None
 c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
@@ -102,10 +103,12 @@ class Camera:
             return page.screenshot()
 
     def overview_page(self, page: Any, course: Path) -> bytes:
+        page.set_viewport_size(_LARGE)
         page.goto((course / "overview" / "hw1.html").as_uri())
         return page.screenshot()
 
     def feedback(self, page: Any, course: Path) -> bytes:
+        page.set_viewport_size(_LARGE)
         page.goto((course / "feedback" / "student-002" / "hw1" / "hw1.html").as_uri())
         return page.screenshot()
 

@@ -28,7 +28,8 @@ def test_the_first_homework(tmp_path):
     walk("first-homework", tmp_path)
     with (tmp_path / "hw1.csv").open(encoding="utf-8-sig") as file:
         solved, mistaken, absent = csv.DictReader(file)
-    assert float(solved["total"]) == 100 > float(mistaken["total"]) > 75
+    assert 0 < float(solved["score"]) - float(mistaken["score"]) <= 20
+    assert float(solved["score"]) > 60  # the automatic points, and some marks by hand
     assert absent["status"] == "missing"
 
 

@@ -62,7 +62,7 @@ def make_kit(
     if not is_zip and target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} is not an empty folder. Name a new one, or a .zip file.")
     names = course.released() if homework is None else list(dict.fromkeys(homework))
-    files = {}
+    files: dict[str, bytes] = {}
     for name in names:
         files |= {f"homework/{name}/{k}": v for k, v in _released(course, name).items()}
     for name, notebook in class_lectures().items():
