@@ -240,7 +240,7 @@ def _test_subsets(columns: Measurements, target: Name, codes: Array) -> Floats:
     groups = [group - centre[:, None] for group, centre in zip(groups, centres, strict=True)]
 
     p_values = []
-    step = int(np.clip(2**18 // sizes.max(), 1, 2**10))  # so that the residuals stay in the cache
+    step = int(np.clip(2**16 // sizes.max(), 1, 2**10))  # so that the residuals stay in the cache
     for start in range(0, 2**n, step):
         member = np.arange(start, min(start + step, 2**n))[:, None] >> np.arange(n) & 1
         # Solve the normal equations. A feature outside the subset gets the equation "weight = 0".
@@ -249,7 +249,8 @@ def _test_subsets(columns: Measurements, target: Name, codes: Array) -> Floats:
         weights = np.column_stack([-slopes, np.ones(len(member))])  # these give the residual
         second, fourth = np.empty((2, len(groups), len(member)))
         for index, group in enumerate(groups):
-            squares = np.square(weights @ group)
+            squares = weights @ group
+            squares *= squares
             second[index], fourth[index] = squares.sum(axis=1), np.vecdot(squares, squares)
         p_values.append(_compare(sizes[:, None], centres @ weights.T, second, fourth))
     return np.concatenate(p_values)
@@ -275,8 +276,11 @@ def _compare(sizes: Array, means: Floats, second: Floats, fourth: Floats) -> Flo
     a, b = inside / sizes, outside / rest  # the squared standard errors of Welch's test
     freedom = (a + b) ** 2 / (a**2 / (sizes - 1) + b**2 / (rest - 1))
     same_mean = 2 * special.stdtr(freedom, -abs(means - rest_means) / np.sqrt(a + b))
-    f_test = share * (sizes - 1), share * (rest - 1), inside / outside
-    same_variance = 2 * np.minimum(special.fdtr(*f_test), special.fdtrc(*f_test))
+    # The smaller variance goes on top, so that a tiny p-value is not lost in a subtraction.
+    top = np.where(inside < outside, sizes, rest)
+    ratio = np.minimum(inside, outside) / np.maximum(inside, outside)
+    tail = special.fdtr(share * (top - 1), share * (m - top - 1), ratio)
+    same_variance = 2 * np.minimum(tail, 1 - tail)
 
     n_tests = 2 * len(sizes) if len(sizes) > 2 else 2
     # There is no p-value if the residuals differ only between environments. That is not invariant.
