@@ -33,7 +33,7 @@ def _document(name: str) -> Markup:
     html, address = Markup("<p>Open {}.</p>").format(_link(name)), ATTACHED + quote(name)
     if name.lower().endswith(".pdf"):
         viewer = '<object data="{}" type="application/pdf" width="100%" height="600"></object>'
-        return html + Markup(viewer).format(address)
+        return html + Markup(viewer).format(f"{address}#navpanes=0")
     if name.lower().endswith(SHOWN_IN_PLACE):
         return html + Markup('<img src="{}" alt="" style="max-width: 100%">').format(address)
     return html

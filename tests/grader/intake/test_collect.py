@@ -378,3 +378,11 @@ def test_the_command(course, tmp_path, capsys):
     ]:
         status, text = command(*arguments)
         assert status == 2 and message in text
+
+
+def test_a_loose_selection_is_packed_into_an_entry(tmp_path):
+    course = make_course(tmp_path / "course")
+    files = {"s03/hw1.ipynb": work(), "s03/madelon.select": "1\n2\n"}
+    collect(course, "hw1", write(tmp_path / "in", files))
+    with zipfile.ZipFile(course.submitted("hw1", "s03") / "entry.zip") as archive:
+        assert archive.namelist() == ["madelon.select"]

@@ -9,6 +9,7 @@ function cellOf(id) {
 for (const [id, html] of Object.entries(fslib.parts)) {
   const box = $('<div class="fslib-guide">').html(html);
   box.css({ padding: "10px 15px", background: "#f3f8fc", "overflow-wrap": "anywhere" });
+  box.find("td, th").css("padding", "2px 16px 2px 0");
   if (id) cellOf(id).children(".panel-body").first().after(box);
   else $("#notebook").before(box);
 }
