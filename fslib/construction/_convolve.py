@@ -60,6 +60,11 @@ def gaussian_mask(size: Size = 9, *, sigma: Sigma = None) -> Floats:
     ndarray
         Its peak is 1, not its sum.
 
+    Notes
+    -----
+    A size of ``(5, 1)`` gives a column, and ``(9,)`` gives a mask for signals. Convolving with a 5
+    × 1 mask and then with a 1 × 5 mask is the same as convolving with a 5 × 5 mask.
+
     Examples
     --------
     >>> gaussian_mask((3,), sigma=1).round(3)

@@ -138,6 +138,10 @@ class KernelRidge(_DualRidge, RegressorMixin, AcceptsSparse):
     shrinkage_, shrinkages_, loo_errors_
         As in `Ridge`.
 
+    Notes
+    -----
+    Training stores the whole kernel matrix, which has one number for each pair of examples.
+
     Examples
     --------
     >>> model = KernelRidge(degree=2, shrinkage=0).fit([[-1], [0], [1]], [1, 0, 1])

@@ -95,6 +95,16 @@ class Ridge(_LinearRidge, RegressorMixin, AcceptsSparse):
         If ``shrinkage`` is a sequence: its values, and for each the mean squared leave-one-out
         error and the weights.
 
+    Notes
+    -----
+    The leave-one-out errors need no refitting. If example :math:`i` were left out, its residual
+    would be :math:`r_i / (1 - H_{ii})`, and one decomposition gives the hat matrix :math:`H` for
+    every :math:`\lambda`.
+
+    If every ``sample_weight`` is a whole number, the weights count copies of a row, and one copy is
+    left out at a time. As with repeated rows, the other copies then make the error look too small.
+    With any other weights, the whole row is left out.
+
     Examples
     --------
     One equation, :math:`w_1 + w_2 = 2`, has many solutions. The pseudo-inverse takes the shortest.

@@ -101,6 +101,21 @@ class SVC(Classifier):
     kernel_ : callable
         ``kernel_(X, Z)`` is the kernel matrix, and ``kernel_.gamma`` the :math:`\gamma` used.
 
+    Notes
+    -----
+    The solver guesses the support vectors, solves one linear system for them, and corrects the
+    guess until the optimality conditions hold to rounding. So there is no tolerance to set. With
+    more than 2,000 examples, it may look for the support vectors in single precision. It then
+    solves for them in double precision, and checks every other example.
+
+    The memory grows with the number of examples times the number of support vectors, and the time
+    can grow with the cube of the number of support vectors. With unscaled features and little
+    shrinkage the margin is nearly hard, and training takes longer.
+
+    The shrinkage is raised to at least 10⁻¹¹ of the kernel's diagonal, to which very large columns
+    do not count. So ``shrinkage=0`` also works on data that cannot be separated, although the
+    result then has few correct digits.
+
     Examples
     --------
     >>> model = SVC(shrinkage=0).fit([[0], [1], [3], [9]], ["no", "no", "yes", "yes"])
