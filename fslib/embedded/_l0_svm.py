@@ -101,6 +101,10 @@ class L0SVM(Classifier, EmbeddedRanker):
     n_iter_ : int
         The number of rounds.
 
+    Notes
+    -----
+    The loop ends in a local minimum, so an even smaller set of features may exist.
+
     Examples
     --------
     >>> X = np.random.default_rng(0).normal(size=(60, 100))

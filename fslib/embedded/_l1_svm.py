@@ -136,6 +136,12 @@ class L1SVM(LinearProgramSVM):
         The score is :math:`|w_j|`, before any second training. Features of weight 0 are ordered by
         how close they are to entering.
 
+    Notes
+    -----
+    A small or sparse program is solved on a few features at a time, adding those that would lower
+    the cost until none is left. A large dense one is solved by an interior-point method. Both give
+    the exact solution of the whole program.
+
     Examples
     --------
     >>> model = L1SVM().fit([[-2, -1], [-4, -1], [2, 1], [4, 1]], [0, 0, 1, 1])

@@ -115,6 +115,17 @@ class RFE(MetaEstimatorMixin, EmbeddedRanker):
     estimator_ : estimator
         A copy trained on the selected features.
 
+    Notes
+    -----
+    With an ``SVC``, or a ridge model with one shrinkage, each round starts from the last solution.
+    With a non-linear kernel, the dot products are updated too, and one number is stored for each
+    pair of examples. Other models are trained again in each round.
+
+    scikit-learn's ``SVC`` is solved exactly, whatever its ``tol``, so the ranking equals that of
+    scikit-learn's ``RFE`` at ``tol=1e-8``. If a rare class makes all its weights 0, it is trained
+    again with both classes counting equally. A float ``step`` differs from scikit-learn's, which is
+    a share of *all* features.
+
     Examples
     --------
     Feature 1 alone says nothing about the class, but it cancels the noise in feature 0.

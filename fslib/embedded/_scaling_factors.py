@@ -103,6 +103,10 @@ class ScalingFactors(MetaEstimatorMixin, EmbeddedRanker):
     n_iter_ : int
         The number of steps taken.
 
+    Notes
+    -----
+    Training stores one number for each pair of examples.
+
     Examples
     --------
     >>> X = np.random.default_rng(0).normal(size=(100, 10))
