@@ -57,6 +57,43 @@ def compare_selectors(
     random_state, n_jobs, progress
         The seed of the folds, the number of processes, and whether to show a progress bar.
 
+    Notes
+    -----
+    The six selectors are:
+
+    - ``correlation``: the F statistic, or Pearson's R. It finds features that shift with the
+      target.
+    - ``information``: mutual information in bins, which also finds curved effects.
+    - ``mrmr``: informative features that differ from each other.
+    - ``gram_schmidt``: forward least squares, for features that help a linear model together.
+    - ``relieff``: ReliefF, which finds interactions such as XOR.
+    - ``rfe``: recursive elimination with ridge regression.
+
+    Each subset, and the set of all features, is judged by linear and by Gaussian-kernel ridge
+    regression, at two shrinkages each and with the classes weighted equally. If two selectors reach
+    the same error, the one with fewer features wins. To measure stability, each resample makes its
+    own choice from the errors that its rows had in one of the inner cross-validations, and then
+    ranks the features again.
+
+    Everything is learnt from training rows alone. A missing number becomes the median, numbers are
+    standardised, and each category, "missing" included, becomes an indicator. A column of
+    categories is chosen or dropped whole.
+
+    The search for near-copies looks at the features, and never at the target. It looks for four
+    signs, in this order. Only the second depends on the order of the rows.
+
+    - When each row is linked to its nearest neighbours, most rows lie on small islands. Each island
+      then stays together, joined with others close by.
+    - For 40% of the rows, the most similar row is at most 15 lines away. Runs of consecutive rows
+      then stay together. This needs 100 rows and 4 columns.
+    - A tenth of the rows have a neighbour that is far too close to be a stranger.
+    - Rows are equal, although the columns have enough values to tell them apart.
+
+    The same search repairs groups that are too fine, such as ``309_1`` and ``309_2`` for the rows
+    of mouse 309. If it finds nothing and every row is its own group, the table is refused. So is a
+    table with too few subjects to fill the folds. If each class is a single clump, the data cannot
+    tell classes from subjects, and you get the ordinary folds with a warning.
+
     Examples
     --------
     >>> from fslib.datasets import make_linear

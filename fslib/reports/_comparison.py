@@ -50,7 +50,21 @@ class Comparison(Findings):
     """
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what ``fslib select --json`` prints. Errors are fractions."""
+        """Return what ``fslib select --json`` prints. Errors are fractions.
+
+        - ``features``: the chosen columns, best first.
+        - ``ranking``, ``stability``: the best columns up to ``max_features``, and the stability of
+          each.
+        - ``error``, ``error_bar``: the error of the whole procedure.
+        - ``metric``: ``"ber"`` or ``"unexplained_variance"``.
+        - ``results``: the ``error``, the ``error_bar`` and the median ``n_features`` of the whole
+          procedure (``automatic``), of each selector and of ``all_features``.
+        - ``selector``, ``predictor``, ``stability_index``, ``chance``, ``better_than_chance``,
+          ``suspects``, ``n_groups``: the attributes of the same names.
+        - ``target``, ``task``, ``n_rows``, ``n_columns``, ``warnings``: how the table was read.
+        - ``n_folds``, ``seed``: the settings.
+        - ``format``: the version of this layout, which is 1.
+        """
         return {
             "format": FORMAT,
             "target": target_name(self),
