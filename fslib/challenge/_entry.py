@@ -75,6 +75,24 @@ class Entry(Mapping[str, Predictions]):
         ------
         InputError
             With the file, the line and the cause, if the entry cannot be read for certain.
+
+        Notes
+        -----
+        The following are all read like a clean entry:
+
+        - folders inside the zip, ``__MACOSX`` and other files;
+        - names in upper case, an added ``.txt`` or ``(1)``, and ``NAME_feat.txt`` for
+          ``NAME.feat``;
+        - CRLF, a byte-order mark, UTF-16, blank lines, ``#`` comments, and all values on one line;
+        - ``+1``, ``1.0``, ``1.000000e+00``, a decimal comma, quotation marks, the labels 0 and 1,
+          and confidences with a sign;
+        - a header line, and an index column that counts upwards, as pandas and R write them. pandas
+          heads an unnamed column with a bare ``0``. That line is taken for a header if the labels
+          or the number of lines show it to be one.
+
+        An entry is refused if it has NaN, a label out of range, a feature 0, a feature listed
+        twice, a shuffled index column, or two candidates for one file. `check` and `score` also
+        refuse a wrong number of lines.
         """
         entry = cls()
         entry._parts, entry._selections = read_entry(source, predictions=predictions)

@@ -31,6 +31,11 @@ def selected_features(model: Any, n_features: int) -> Array:
     ndarray of int
         Sorted indices, from 0.
 
+    Notes
+    -----
+    A ``FunctionTransformer`` that keeps the number of columns is taken to keep the columns
+    themselves.
+
     Examples
     --------
     >>> from sklearn.feature_selection import VarianceThreshold

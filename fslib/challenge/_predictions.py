@@ -57,7 +57,14 @@ class Score:
     source: str
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the score as ``fslib score --json`` prints it."""
+        """Return the score as ``fslib score --json`` prints it.
+
+        The command prints one such object under the name of each data set. It has ``n_features``,
+        ``feature_fraction``, ``probe_fraction`` and ``source``. Under the name of each split it has
+        ``ber``, ``error_bar`` and ``auc``, as fractions. A split whose labels are hidden is checked
+        for its length, and is not listed. ``probe_fraction`` is ``None`` where the probes are
+        unknown, as in the originals.
+        """
         fields = dict(vars(self))
         return {split: dict(vars(s)) for split, s in fields.pop("splits").items()} | fields
 

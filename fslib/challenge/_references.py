@@ -106,6 +106,22 @@ def reference(name: str) -> Pipeline:
     Pipeline
         A new pipeline, to fit or to change.
 
+    Notes
+    -----
+    - ARCENE holds spectra, in which many peaks are each a little relevant. A `Committee` chooses
+      among 18 candidates. The data is raw, square-rooted or standardised. S2N keeps the best 1,000
+      or 5,000 features, or weights them all. The `SVC` is Gaussian or cubic.
+    - DEXTER holds word counts, where a repeated word says less and a rare word says more. There are
+      9 candidates. The data is raw, square-rooted or tf-idf. A linear `SVC` gets the best 300 or
+      1,500 features, or 5,000 weighted ones.
+    - DOROTHEA has few active molecules, so the threshold matters most, and it comes from held-out
+      outputs. There are 12 candidates. True positives or S2N keep the best 100, 700 or 3,000
+      features for `NaiveBayes` or a balanced `SVC`.
+    - GISETTE has many examples of pixels and their products. The pipeline takes square roots, keeps
+      the best 1,000 features by S2N, normalises the rows and trains a Gaussian `SVC`.
+    - MADELON has clusters in five dimensions. Relief selects against 2,000 probes, and the features
+      are reduced to five factors. The best two of six SVMs and Gaussian mixtures then vote.
+
     Examples
     --------
     >>> list(reference("madelon").named_steps)
