@@ -83,6 +83,12 @@ def factorial_design(n_factors: int, *, levels: Any = 2, resolution: int | None 
     -------
     ndarray of shape (n_runs, n_factors)
 
+    Notes
+    -----
+    For n knobs with two levels, the full design has 2ⁿ runs, and n may be at most 20. It can still
+    miss an effect that lies between the levels. With resolution 3, the number of runs is the least
+    power of two above n. With resolution 4, it is the least power of two that is at least 2n.
+
     Examples
     --------
     >>> factorial_design(3).shape, factorial_design(100, resolution=3).shape

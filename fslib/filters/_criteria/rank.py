@@ -115,6 +115,12 @@ class Rank(Ranker):
         features score as a constant would, ``fit`` refuses to choose.
     support_ : ndarray of bool, shape (n_features,)
 
+    Notes
+    -----
+    With "bayesian_accuracy" and a rare class, all features often score as a constant would. With
+    "true_positives", ``fit`` refuses to keep a column that is above 0 in every example, because the
+    labels play no part in its score.
+
     Examples
     --------
     >>> X, y = [[1, 0, 3], [2, 1, 3], [1, 8, 3], [3, 9, 3]], [-1, -1, 1, 1]

@@ -227,6 +227,22 @@ def score(
     ndarray of shape (n_features,)
         Never NaN. A ratio to a spread of 0 is infinite.
 
+    Notes
+    -----
+    A symmetric criterion gives the score of the better direction: the absolute value of t or R, an
+    AUC of at least one half, or an odds ratio of at least 1. "f_measure" and "true_positives"
+    always speak of the positive class.
+
+    A two-class criterion refuses a measurement as the target. When it sets each class against the
+    rest, a class with one member counts only among the rest. With several classes, "f_statistic" is
+    the analysis of variance. The other criteria that allow a continuous target correlate with the
+    labels if these are numbers. For text, or with ``target="classes"``, their R is the correlation
+    ratio.
+
+    A constant feature gets the value of independence, which is one half for "auc". It gets 0 for
+    "f_measure", "true_positives", "separability_split_value" and "mdl". Scores that differ only by
+    rounding are made equal, so that ties go to the lower index.
+
     Examples
     --------
     >>> X, y = [[0, 5, 1], [0, 6, 1], [1, 2, 1], [1, 7, 1]], ["no", "no", "yes", "yes"]

@@ -72,6 +72,12 @@ class CMIM(GreedyRanker):
     support_ : ndarray of bool, shape (n_features,)
         True for each feature that is kept.
 
+    Notes
+    -----
+    A later pick can gain more than an earlier one, which is why ``scores_`` holds ranks and not
+    gains. Dense data is counted on packed bits, and sparse data from its non-zero entries. Each
+    round updates only the features that could still win it.
+
     Examples
     --------
     >>> a, b = np.array([[0, 0, 1, 1] * 2, [0, 1, 0, 1] * 2])

@@ -96,6 +96,14 @@ class Relief(Ranker):
     standardized_ : bool
         Whether the features were standardised.
 
+    Notes
+    -----
+    The slide's mean of ratios could divide by 0, which is why the score is a ratio of sums. Because
+    tied neighbours share their places, the order of the rows has no effect. Other libraries take
+    the first of them, and so differ a little on discrete data. The only member of a class has no
+    hit. It serves as a miss for the others, and is otherwise skipped. ``balance=False`` gives the
+    published algorithm.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)

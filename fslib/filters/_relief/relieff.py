@@ -71,6 +71,13 @@ class ReliefF(Ranker):
     ----------
     scores_, order_, support_ : ndarray of shape (n_features,)
 
+    Notes
+    -----
+    Ties, and a class with one member, are treated as in `Relief`. On dense data, neighbours are
+    shortlisted on 12-bit integers and close calls are settled exactly, so the result is that of the
+    plain algorithm. Up to 4096 examples, all distances are held in memory. With more, the method
+    works through strips of 64 examples, and keeps only the distances that a later strip may need.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)

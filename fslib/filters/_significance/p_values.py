@@ -149,6 +149,21 @@ def p_values(
     ndarray of shape (n_features,)
         Not corrected for multiple testing. A constant feature gets 1.
 
+    Notes
+    -----
+    Student's test and the F test assume Normal classes or residuals of equal variance, or else many
+    examples. Welch's test allows unequal variances. The Mann-Whitney test needs enough examples for
+    its Normal approximation, and is corrected for ties and continuity. The chi-squared and G tests
+    need about five expected examples in each cell, and have no continuity correction. For rare
+    features none of these assumptions holds, and the p-values can be far too small. With several
+    classes, a two-class test is run for each class against the rest, and the least p-value is
+    multiplied by the number of tests.
+
+    Permutations assume only that the examples are exchangeable. A tie counts as reaching the score,
+    so a criterion with few distinct values gives p-values that are too large rather than too small.
+    The features are binned or ranked once, and for criteria of means and ranks a whole batch of
+    shuffles is one matrix product.
+
     Examples
     --------
     >>> X = [[1, 4], [2, 6], [3, 5], [7, 6], [8, 3], [9, 5]]

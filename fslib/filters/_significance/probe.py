@@ -149,6 +149,12 @@ class Probe(Ranker):
     probe_scores_ : ndarray of shape (n_probes,)
     order_, support_ : ndarray of shape (n_features,)
 
+    Notes
+    -----
+    The method assumes that irrelevant features behave like shuffled columns. If the ranker sees the
+    probes beside the features, they are noise that it must cope with, and a wrapper or a greedy
+    method takes time for each of them. Lower ``n_probes`` for such rankers.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)
