@@ -307,6 +307,62 @@ class Search(Wrapper):
     stop_reason_ : str
         ``"finished"``, ``"max_evaluations"``, ``"max_time"`` or ``"interrupt"``.
 
+    Notes
+    -----
+    **Ties.** Scores that agree to nine digits are a tie, and the smaller subset wins. Between
+    subsets of one size, the one with the larger sum of squared correlations with the target wins.
+    For classes these are correlation ratios. If that ties too, the first one wins. If *all* subsets
+    tie, you get a warning. If, in addition, no feature is related to the target, the search refuses
+    to choose.
+
+    **Scores.** The splits are drawn once, and a score is the mean over them. If a validation part
+    lacks a class, the BER is taken over the predictions of all folds together. So is :math:`R^2`,
+    if a part has fewer than four examples or a constant target. With several classes, the AUC is
+    the mean over the classes, each against the rest. Leave-one-out uses the BER even for a rare
+    class, because one example has no AUC.
+
+    **Budgets.** If the budget runs out before the walk has reached an allowed size, the search
+    warns and keeps the best subset of any size. The clock is read between fits, so one long fit can
+    overrun ``max_time``.
+
+    **The record.** ``assessed_`` has a row for each subset that was scored, and none is scored
+    twice. To draw a search, mark those rows, and join each ``parent`` in ``history_`` to its
+    ``subset``. A ``parent`` of ``None`` marks a start or a jump. `Exhaustive` steps to the best
+    subset of each size, and `Genetic` to the best of each generation.
+
+    **Shortcuts.** There are four, and they run in the calling process:
+
+    - ``"ridge"`` is for the ``Ridge`` and ``RidgeClassifier`` of fslib and scikit-learn, and for
+      ``LinearRegression``. It makes one Cholesky factorisation for each step, and a rank-one update
+      for each candidate. It does not apply to iterative solvers, ``positive`` or several
+      shrinkages.
+    - ``"lda"`` does the same on the within-class covariance. It does not apply with ``shrinkage``,
+      ``covariance_estimator`` or ``n_components``.
+    - ``"naive_bayes"`` adds log-likelihoods over the features, for fslib's ``NaiveBayes`` and for
+      ``GaussianNB``, ``BernoulliNB`` and ``MultinomialNB``. It does not apply with an ``alpha`` for
+      each feature, or to ``BernoulliNB`` after a scaler.
+    - ``"neighbors"`` adds Euclidean or Manhattan distances over the features, for
+      ``KNeighborsClassifier`` and ``KNeighborsRegressor``. It does not apply if the weights are a
+      function. Nor does it for up to 5 features and over 2,000 training examples, where the
+      estimator's own tree suits the problem.
+
+    The estimator may stand behind ``Standardize``, ``StandardScaler``, ``MinMaxScaler`` or
+    ``MaxAbsScaler``. The scorer may be any named one, or any from ``make_scorer``. A plain function
+    ``scorer(model, X, y)`` may look inside the model, so it always gets a refitted one. Subclasses
+    of the estimators are refitted too, and so is a search with weights, NaN or column names. Before
+    each search one subset is scored both ways, and a disagreement turns the shortcut off.
+
+    A shortcut also hands a subset back to be refitted, fold by fold, wherever rounding could change
+    its score. So data with few distinct values gains less, and ``n_refits_`` shows how much was
+    handed back. That happens in these cases:
+
+    - The columns are nearly dependent, with variance inflation factors that sum to over 10⁶, or one
+      of them varies by less than a thousandth of its size.
+    - An example lies on the decision boundary, or two of different classes tie under a ranking
+      scorer.
+    - Neighbours with different targets tie for the last place.
+    - A regression fits perfectly.
+
     Examples
     --------
     >>> from sklearn.datasets import load_iris

@@ -66,6 +66,13 @@ class NestedSubsets(CrossValidating, Ranker):
     fold_scores_ : ndarray of shape (n_sizes, n_folds)
         The scores behind ``history_``.
 
+    Notes
+    -----
+    A greedy ranker that orders only some features limits the sizes to those. If a fixed list of
+    indices came from the same labels, the scores are optimistic. If the estimator accepts NaN and
+    the ranking does not, the ranking sees the median of the training part in its place. Weights
+    need the default ranking, or a ranking estimator that takes them.
+
     Examples
     --------
     >>> from sklearn.datasets import load_iris

@@ -76,6 +76,10 @@ class FloatingForward(Wrapper):
         subset than the record for its size, it jumps to that record. ``"mlxtend"`` follows the
         package mlxtend: it never jumps, and a removal must also beat the current subset.
 
+    Notes
+    -----
+    With ``variant="mlxtend"``, the search also never undoes its newest step.
+
     Examples
     --------
     >>> from sklearn.datasets import load_iris
