@@ -38,6 +38,36 @@ def independence_test(
         fewer than 5 examples per cell on average. If you give a number, a test with fewer
         examples per cell is not run: its p-value is NaN, and a search keeps the edge and marks it.
 
+    Notes
+    -----
+    "auto" chooses "g2" if no numeric column has more than 10 different values. Otherwise it chooses
+    "fisher_z" if all columns are measurements, and "mixed" if some hold categories. Text and
+    ``category`` columns always hold categories. For the target of a search, and for other numeric
+    columns with up to 10 values, the library's rule for classes or a quantity decides. Numeric
+    columns with more values are measurements, and so is a column in which only one row differs from
+    the rest.
+
+    "g2" and "chi2" take up to 255 categories in a column. Empty groups, rows and columns add no
+    degree of freedom. "fisher_z" assumes linear relations with Gaussian noise, and with k given
+    variables it needs k + 4 examples.
+
+    "mixed" gives the same answer however the classes are named or numbered. Its regressions assume
+    that the effects of the given variables are linear and add up. What it does depends on the two
+    variables:
+
+    - If at least one is a measurement, an F test asks whether the other improves its least-squares
+      prediction. This sees a class that shifts the mean, but not one that only changes the spread.
+      If the other has a class with fewer than 30 examples, the same test on ranks must agree. For
+      two measurements, F is corrected if the given classes differ in their spread.
+    - For two categories given a measurement, each is predicted by logistic regression, and the test
+      asks whether their errors go together.
+    - For two categories given only categories, the larger p-value of G² and χ² counts.
+
+    With ``min_per_cell=0``, every test is run and trusted. The default runs every test because that
+    gave the smallest total distance to the true graphs, among limits of 0, 0.5, 1, 2 and 5 examples
+    per cell. This was measured on samples of 100 to 500 rows from ALARM, ASIA, Sachs, LUCAS and
+    three random networks. CHILD, on which the manual reports, was not among them.
+
     Examples
     --------
     >>> from fslib.causal import lucas

@@ -218,6 +218,12 @@ class BayesianNetwork:
         ------
         InputError
             With the file, the line and the cause.
+
+        Notes
+        -----
+        The file may have up to 100 MB. A state may be an interval such as ``(0,5]``, with or
+        without quotation marks. Published tables are rounded, so a row whose sum is within 0.02 of
+        1 is rescaled.
         """
         return cls(*read_bif(path))
 
