@@ -140,3 +140,13 @@ def test_a_homework_with_only_a_selection_is_a_challenge(site, course, first):
     site.close("hw7")
     assert "RARE selection 0.00%" in words(first.get("/hw7"))
     assert "(you)" in first.get("/hw7/leaderboard").text
+
+
+def test_what_counts_follows_a_change_of_the_rubric(site, course, first):
+    first.upload(with_selection(course, "1\n2\n3\n"), final="on")
+    assert "selection for" not in words(first.get("/"))
+    rubric = "[homework.project.selection.even]\nmax_features = 3\n"
+    configure(site, "[homework.project.entry.even]", rubric + "[homework.project.entry.even]")
+    assert "Entry 1 has a selection for EVEN" in words(first.get("/"))
+    configure(site, "max_features = 3", "max_features = 2")
+    assert "Entry 1 has no selection for EVEN, and earns nothing" in words(first.get("/"))

@@ -1,5 +1,6 @@
 """A homework as a challenge: what it asks for, and its baseline."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,6 +28,11 @@ class Challenge:
     released: tuple[str, ...]
     #: By part and data set: the measured score, or else only the BER that ``course.toml`` gives.
     baseline: dict[Part, dict[str, EntryScore | float]]
+
+    @property
+    def asked(self) -> str:
+        """A text that changes when the homework asks for other predictions or selections."""
+        return json.dumps([sorted(self.sets), self.selections], sort_keys=True)
 
     def needs(self) -> dict[str, str]:
         """Return the name of each file that a complete entry has, and what it must hold."""

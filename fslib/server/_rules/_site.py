@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -247,23 +247,30 @@ class Site:
 
     def board(self, homework: str, dataset: str | None = None) -> Board:
         """Return the leaderboard of one data set, or by default of the mean over all."""
+        return self._boards(homework, [dataset])[dataset]
+
+    def boards_for(
+        self, viewer: str, homework: str, datasets: Sequence[str | None]
+    ) -> dict[str | None, Board]:
+        """Return several leaderboards, and remember it if they show the viewer a final score."""
+        boards = self._boards(homework, datasets)
+        if any(board.closed for board in boards.values()):
+            _closing.note_seen(self._store, homework, viewer)
+        waiting = (each.waiting for board in boards.values() for each in board.selections.values())
+        if any(waiting) and not self._training.locked():
+            self._finish_in_background(homework)  # the process that closed it may have been stopped
+        return boards
+
+    def _boards(self, homework: str, datasets: Sequence[str | None]) -> dict[str | None, Board]:
         now = self.snapshot
         challenge = now.challenge(homework)
-        if dataset is not None and dataset not in challenge.data:
+        if not set(datasets) <= {None, *challenge.data}:
             raise Refused(f"The data sets of {homework} are {', '.join(challenge.data)}.", 404)
-        names = [dataset] if dataset else list(challenge.data)
+        names = {key: [key] if key else list(challenge.data) for key in datasets}
         with self._store.read() as db:
             histories = {s.entrant.alias: s.history for s in read_standings(db, now, homework)}
-            return read_board(db, challenge, names, histories, closed=is_closed(db, homework))
-
-    def board_for(self, viewer: str, homework: str, dataset: str | None = None) -> Board:
-        """Return the leaderboard, and remember it if it shows the viewer a final score."""
-        board = self.board(homework, dataset)
-        if board.closed:
-            _closing.note_seen(self._store, homework, viewer)
-        if any(each.waiting for each in board.selections.values()) and not self._training.locked():
-            self._finish_in_background(homework)  # the process that closed it may have been stopped
-        return board
+            closed = is_closed(db, homework)
+            return {k: read_board(db, challenge, names[k], histories, closed=closed) for k in names}
 
     def write_leaderboard(self, homework: str) -> Path:
         """Write the leaderboard as one page that needs no server, and return its path."""

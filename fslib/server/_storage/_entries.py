@@ -14,7 +14,7 @@ def keep_zip(
 ) -> int:
     """Store a zip, and return the new entry's id."""
     row = (homework, student, received, upload.name, upload.sha256)
-    entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, 0)", row).lastrowid
+    entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, '')", row).lastrowid
     assert entry is not None
     db.execute("INSERT INTO files VALUES (?, ?)", (entry, upload.content))
     return entry
@@ -28,9 +28,10 @@ def keep_measures(db: sqlite3.Connection, challenge: Challenge, entry: int, uplo
     for name, measure in upload.measures.items():
         row = (entry, name, *astuple(measure))
         db.execute("INSERT OR REPLACE INTO measures VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute("DELETE FROM selections WHERE entry = ?", (entry,))
     for name, size in upload.selections.items():
-        db.execute("INSERT OR REPLACE INTO selections VALUES (?, ?, ?)", (entry, name, size))
-    db.execute("UPDATE entries SET measured = 1 WHERE id = ?", (entry,))
+        db.execute("INSERT INTO selections VALUES (?, ?, ?)", (entry, name, size))
+    db.execute("UPDATE entries SET measured = ? WHERE id = ?", (challenge.asked, entry))
 
 
 def keep_choice(
@@ -51,10 +52,11 @@ def read_zip(db: sqlite3.Connection, entry: int) -> bytes:
 
 
 def measure_waiting(store: Store, challenges: Mapping[str, Challenge]) -> None:
-    """Measure the entries that came from format 1, which kept only what the Ladder had shown."""
-    with store.read() as db:
-        waiting = db.execute("SELECT id, homework FROM entries WHERE NOT measured").fetchall()
-    for entry, homework in waiting:
-        if challenge := challenges.get(homework):
+    """Measure the entries of format 1, and those from before a change of their rubric."""
+    query = "SELECT id FROM entries WHERE homework = ? AND measured != ?"
+    for homework, challenge in challenges.items():
+        with store.read() as db:
+            waiting = db.execute(query, (homework, challenge.asked)).fetchall()
+        for (entry,) in waiting:
             with store.write() as db:
                 keep_measures(db, challenge, entry, measure_again(challenge, read_zip(db, entry)))

@@ -67,9 +67,9 @@ CREATE TABLE new_entries (
     received REAL NOT NULL,
     name TEXT NOT NULL,
     sha256 TEXT NOT NULL,
-    measured INTEGER NOT NULL  -- 0 while its measures have yet to be taken from the zip
+    measured TEXT NOT NULL  -- what the homework asked for when the zip was last measured
 );
-INSERT INTO new_entries SELECT id, homework, student, received, name, sha256, 0 FROM entries;
+INSERT INTO new_entries SELECT id, homework, student, received, name, sha256, '' FROM entries;
 DROP TABLE entries;
 ALTER TABLE new_entries RENAME TO entries;
 CREATE INDEX entries_of ON entries (homework, student);

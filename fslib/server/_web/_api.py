@@ -78,4 +78,5 @@ def entries(homework: str) -> dict[str, Any]:
 @api.get("/challenges/<homework>/leaderboard")
 def leaderboard(homework: str) -> dict[str, Any]:
     """Give what the leaderboard's page shows."""
-    return asdict(site().board_for(g.account.id, homework, request.args.get("dataset")))
+    dataset = request.args.get("dataset")
+    return asdict(site().boards_for(g.account.id, homework, [dataset])[dataset])

@@ -114,7 +114,7 @@ def leaderboard(homework: str) -> ResponseReturnValue:
     return page(
         "leaderboard.html",
         challenge=site().challenge(homework),
-        board=site().board_for(viewer.id, homework, dataset),
+        board=site().boards_for(viewer.id, homework, [dataset])[dataset],
         dataset=dataset,
         own_alias=own and own.entrant.alias,
         standing=own,

@@ -25,7 +25,7 @@ def entries(homework: str) -> ResponseReturnValue:
     boards = {}
     if standing.closed:  # the key None is for the mean over all data sets
         names = [None, *challenge.data] if len(challenge.sets) > 1 else [*challenge.data]
-        boards = {name: site().board_for(g.account.id, homework, name) for name in names}
+        boards = site().boards_for(g.account.id, homework, names)
     is_too_large = request.args.get("refused") == "size"  # a proxy may send the browser here too
     shown = request.args.get("entry", type=int)
     return page(
