@@ -122,7 +122,8 @@ def standing(
     known, found = {result.student: result for result in fresh}, []
     # A team that no longer exists keeps its folder until the next grading, but it is no student.
     dissolved = {owner for owner in moved if owner.startswith("team-")} - teams.all.keys()
-    for owner in (submitters - dissolved) | {teams.owner(student.id) for student in read_roster(course)}:
+    enrolled = {teams.owner(student.id) for student in read_roster(course)}
+    for owner in (submitters - dissolved) | enrolled:
         found += _of_members(known.get(owner) or present(owner), teams, adjustments)
     return sorted(found, key=lambda result: result.student)
 
