@@ -176,3 +176,25 @@ def test_probe_takes_any_ranker(ranker, rng):
 def test_probe_refuses_an_estimator_that_ranks_nothing(rng):
     with pytest.raises(ValueError, match="KNeighborsClassifier does so in none of"):
         Probe(KNeighborsClassifier(), n_probes=5).fit(*planted(rng))
+
+
+@pytest.mark.parametrize("selector", [Probe(random_state=0), GramSchmidt()], ids=repr)
+def test_the_default_stopping_rules_keep_no_noise_from_wide_data(selector):
+    y, kept = np.repeat([-1, 1], 30), []
+    for seed in range(5):
+        X = np.random.default_rng(seed).normal(size=(60, 6000))
+        kept.append(selector.fit(X, y).support_.sum())
+    assert sum(kept) <= 1  # each table has a chance of about 5% to let one in
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [Probe(random_state=0), Probe(together=True, random_state=0), GramSchmidt()],
+    ids=repr,
+)
+def test_the_default_stopping_rules_find_a_few_features_in_wide_data(selector):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 4000))
+    y = X[:, :3].sum(axis=1) + rng.normal(size=200) > 0
+    kept = set(selector.fit(X, y).get_support(indices=True))
+    assert {0, 1, 2} <= kept and len(kept) <= 4

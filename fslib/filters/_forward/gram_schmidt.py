@@ -55,7 +55,9 @@ class GramSchmidt(GreedyRanker):
     n_features_to_select : int, float or None, default None
         A count or a share. ``None`` leaves the number to ``max_risk``.
     max_risk : float, optional
-        Stop before the risk passes this. If no count is given either, it is 0.05.
+        Stop before the risk passes this. If no count is given either, it is 0.05 divided by the
+        number of features that are not constant. The chance of keeping any noise feature is then
+        about 5%, however many there are.
     target : {"auto", "classes", "continuous"}, default "auto"
         How to read ``y``, as in `score`.
 
@@ -97,7 +99,9 @@ class GramSchmidt(GreedyRanker):
         X, labels = validate_fit(self, X, y)
         n, wanted = X.shape[1], self.n_features_to_select
         most = n if wanted is None else resolve_count(wanted, n)
-        max_risk = self.max_risk if self.max_risk is not None else 0.05 if wanted is None else 1.0
+        varying, max_risk = varies(X), self.max_risk
+        if max_risk is None:
+            max_risk = 0.05 / max(int(varying.sum()), 1) if wanted is None else 1.0
         check_number("max_risk", max_risk, low=0, high=1)
         target = Target.read(labels, kind_of_target(y, self.target))
         columns = (
@@ -122,7 +126,7 @@ class GramSchmidt(GreedyRanker):
                 break
         count = most if max_risk == 1 else len(picks)
         self.risks_ = np.r_[risks, np.ones(count - len(picks))]
-        self._record(picks, gains, relevance, varies(X), count)
+        self._record(picks, gains, relevance, varying, count)
         return self
 
 

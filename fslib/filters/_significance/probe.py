@@ -1,6 +1,6 @@
 """The probe method: features that are irrelevant by construction show what luck can score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +26,9 @@ from fslib.filters._relief.relieff import ReliefF
 from fslib.filters._shared.columns import by_column, varies
 from fslib.filters._shared.ties import within_rounding
 from fslib.filters._significance.p_values import false_discovery_rate
+
+N_PROBES = 2000  # drawn at a time, unless the user gives a number
+MAX_PROBES_PER_FEATURE = 100
 
 
 def probe_method(
@@ -124,8 +127,10 @@ class Probe(Ranker):
     ranker : estimator, str or callable, optional
         Any estimator that gives ``scores_``, ``ranking_``, ``feature_importances_`` or ``coef_``;
         or a criterion for `Rank`. The default is ``Rank("s2n")``.
-    n_probes : int, default 2000
-        The p-values come in steps of ``1 / n_probes``, so take more probes than features.
+    n_probes : int, optional
+        The p-values come in steps of ``1 / n_probes``, so take more probes than features. By
+        default 2,000 are drawn. If that is too few to show that the kept features are within
+        ``max_fdr``, further sets of 2,000 follow, up to 100 probes for each feature.
     max_p_value, max_fdr : float, optional
         Keep the features at or below both. ``max_p_value=0`` keeps those that beat every probe.
         If no limit and no count is given, ``max_fdr`` is 0.05.
@@ -169,7 +174,7 @@ class Probe(Ranker):
         self,
         ranker: Any = None,
         *,
-        n_probes: int = 2000,
+        n_probes: int | None = None,
         max_p_value: float | None = None,
         max_fdr: float | None = None,
         n_features_to_select: int | float | None = None,
@@ -194,12 +199,17 @@ class Probe(Ranker):
         X, labels = validate_fit(self, X, y, allow_nan=accepts_nan(self._ranker()), **AS_GIVEN)
         n, wanted = X.shape[1], self.n_features_to_select
         most = n if wanted is None else resolve_count(wanted, n)
-        scores, self.probe_scores_ = self._score(X, y if is_category(y) else labels, fit_params)
-        beaten = np.searchsorted(np.sort(self.probe_scores_), within_rounding(scores))
-        n_probes = len(self.probe_scores_)
-        self.p_values_ = np.where(varies(X), (n_probes - beaten) / n_probes, 1.0)
-        self.fdr_ = false_discovery_rate(self.p_values_)
-        count = int(np.sum((self.p_values_ <= max_p_value) & (self.fdr_ <= max_fdr)))
+        varying = varies(X)
+        for scores, probe_scores in self._draws(X, y if is_category(y) else labels, fit_params):
+            self.probe_scores_, n_probes = probe_scores, len(probe_scores)
+            beaten = np.searchsorted(np.sort(probe_scores), within_rounding(scores))
+            self.p_values_ = np.where(varying, (n_probes - beaten) / n_probes, 1.0)
+            self.fdr_ = false_discovery_rate(self.p_values_)
+            count = int(np.sum((self.p_values_ <= max_p_value) & (self.fdr_ <= max_fdr)))
+            # About n / n_probes irrelevant features beat every probe, and so seem to have an FDR
+            # of 0. More probes are needed until they are a small enough share of those kept.
+            if max_fdr == 1 or count == 0 or n / n_probes <= max_fdr * count:
+                break
         require_evidence(scores, min(count, most), "Probe", advice=self._if_all_tie)
         self._rank(scores, min(count, most), np.lexsort((-scores, self.p_values_)))
         return self
@@ -218,9 +228,13 @@ class Probe(Ranker):
             return clone(self.ranker)
         return Rank() if self.ranker is None else Rank(self.ranker)
 
-    def _score(self, X: Matrix, y: Any, fit_params: dict[str, Any]) -> tuple[Floats, Floats]:
+    def _draws(
+        self, X: Matrix, y: Any, fit_params: dict[str, Any]
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """Yield the features' scores and those of all probes so far, after each set of probes."""
         ranker, rng = self._ranker(), check_random_state(self.random_state)
-        probes = make_probes(X, self.n_probes, random_state=rng)
+        n, size = X.shape[1], N_PROBES if self.n_probes is None else self.n_probes
+        probes = make_probes(X, size, random_state=rng)
         if ranker.get_params().get("random_state", 0) is None:
             ranker.set_params(random_state=rng.randint(2**31 - 1))
         if isinstance(ranker, Rank | Relief | ReliefF):
@@ -229,17 +243,20 @@ class Probe(Ranker):
         def fit(columns: Matrix) -> Floats:
             return _importances(clone(ranker).fit(columns, y, **fit_params), columns.shape[1])
 
-        if self.together is False or (
+        def fit_beside(probes: Matrix) -> Floats:
+            if sparse.issparse(X):
+                return fit(sparse.hstack([X, probes], format="csr"))
+            return fit(np.hstack([X, probes]))
+
+        apart = self.together is False or (
             self.together == "auto" and isinstance(ranker, Rank | Relief)
-        ):
-            return fit(X), fit(probes)
-        both = (
-            sparse.hstack([X, probes], format="csr")
-            if sparse.issparse(X)
-            else np.hstack([X, probes])
         )
-        scores = fit(both)
-        return scores[: X.shape[1]], scores[X.shape[1] :]
+        scores = np.r_[fit(X), fit(probes)] if apart else fit_beside(probes)
+        yield scores[:n], scores[n:]
+        while self.n_probes is None and len(scores) - n < MAX_PROBES_PER_FEATURE * n:
+            probes = make_probes(X, size, random_state=rng)
+            scores = np.r_[scores, fit(probes) if apart else fit_beside(probes)[n:]]
+            yield scores[:n], scores[n:]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
