@@ -134,7 +134,8 @@ class ShiftScale(_Scaler):
     factor : float, optional
         By default the range of the training values, or 1 if they are all equal.
     take_log : bool, default=False
-        Then take the natural logarithm; values up to 0 count as machine epsilon.
+        Then take the natural logarithm; values up to 0 count as machine epsilon. This makes
+        sparse data dense.
 
     Attributes
     ----------
