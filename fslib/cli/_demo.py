@@ -32,6 +32,8 @@ def _run(args: argparse.Namespace) -> int:
         print(
             f"  {result.student}  {total:>6}  {result.status:10}  {demo.STUDENTS[result.student]}"
         )
+    # An export renews the feedback, which would leave out the BERs once the challenge is open.
+    grades = export(course, demo.HOMEWORK).path
     site = Site(course.root)
     for student in demo.STUDENTS:
         if (entry := course.submitted(demo.HOMEWORK, student) / "entry.zip").is_file():
@@ -40,9 +42,13 @@ def _run(args: argparse.Namespace) -> int:
     print_board(site, demo.HOMEWORK)
     print(f"\nFeedback:   {course.feedback(demo.HOMEWORK, results[0].student)}")
     print(f"Overview:   {course.root / 'overview' / f'{demo.HOMEWORK}.html'}")
-    print(f"Grades:     {export(course, demo.HOMEWORK).path}")
+    print(f"Grades:     {grades}")
     print(f"Ranks:      {site.write_leaderboard(demo.HOMEWORK)}")
     print(f"Website:    fslib course serve --course {course.root}")
     print(f"Tokens:     fslib course tokens --course {course.root}")
     print(f"Formgrader: in {course.root}, run `jupyter lab` and open the Nbgrader menu")
+    print(
+        "\nThe challenge is open, so that you can try the website. If you grade again, the "
+        f"feedback leaves out the graded BER until you run: fslib course close {demo.HOMEWORK}"
+    )
     return 1 if any(result.status == "failed" for result in results) else 0
