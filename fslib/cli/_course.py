@@ -32,8 +32,14 @@ def register(commands: Any) -> None:
 
     def add(name: str, run: Any, text: str, nargs: str | None = None) -> Any:
         step = steps.add_parser(name, help=text, description=f"{text.capitalize()}.")
-        step.add_argument("homework", nargs=nargs, help="its name, such as hw5")
-        step.add_argument("--course", type=Path, default=".", metavar="DIR", help="default: here")
+        step.add_argument("homework", nargs=nargs, help="the homework's name, such as hw5")
+        step.add_argument(
+            "--course",
+            type=Path,
+            default=".",
+            metavar="DIR",
+            help="the course folder (default: here)",
+        )
         step.set_defaults(run=run)
         return step
 
@@ -41,10 +47,19 @@ def register(commands: Any) -> None:
     add("release", _release, "write the students' version of a homework, with its data")
     add("verify", _verify, "see that the solution earns all automatic points and the blank none")
     grade = add("grade", _grade, "grade what has changed, and write the feedback")
-    grade.add_argument("-j", "--jobs", type=_positive, help="run at once (default: one a core)")
+    grade.description += " The exit status is 1 if the grader failed on a hand-in."
+    grade.add_argument(
+        "-j",
+        "--jobs",
+        type=_positive,
+        help="how many hand-ins run at once (default: one per core, as far as the memory allows)",
+    )
     grade.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     grade.add_argument(
-        "--rerun", nargs="*", metavar="STUDENT", help="run these again, or all, though unchanged"
+        "--rerun",
+        nargs="*",
+        metavar="STUDENT",
+        help="run these students' notebooks again, or all if you name none, even if unchanged",
     )
     grade.add_argument(
         "--isolation",

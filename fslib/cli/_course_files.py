@@ -62,7 +62,9 @@ def register(course_commands: Any) -> None:
     export.add_argument(
         "--gradebook", type=Path, metavar="FILE", help="the file that the platform exported"
     )
-    export.add_argument("--column", metavar="HEADING", help="the column of that file to fill")
+    export.add_argument(
+        "--column", metavar="HEADING", help="the column of that file to fill. Moodle needs none"
+    )
     export.add_argument(
         "--missing-as-zero", action="store_true", help="give 0 to those who handed in nothing"
     )
@@ -95,14 +97,22 @@ def register(course_commands: Any) -> None:
                 flag, dest="unfinished", action="store_const", const=policy, help=text
             )
         parser.add_argument(
-            "-o", "--output", type=Path, metavar="FILE", help="by default, in the course's exports/"
+            "-o",
+            "--output",
+            type=Path,
+            metavar="FILE",
+            help="the file to write (default: in exports/)",
         )
     for parser in (collect, export, feedback):
         parser.add_argument(
             "--encoding", help="the encoding of a table that is not Unicode, such as cp1250"
         )
         parser.add_argument(
-            "--course", type=Path, default=Path(), metavar="DIR", help="by default, this folder"
+            "--course",
+            type=Path,
+            default=Path(),
+            metavar="DIR",
+            help="the course folder (default: here)",
         )
 
 

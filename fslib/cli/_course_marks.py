@@ -11,19 +11,25 @@ def register(course_commands: Any) -> None:
         "history",
         help="show how one grade came about",
         description="Show each hand-in of a student or a team, each change of a mark, and each "
-        "adjustment, the oldest first.",
+        "adjustment, the oldest first. Marks by hand go on record whenever you grade, export or "
+        "return feedback.",
     )
     adjust = course_commands.add_parser(
         "adjust",
         help="change one grade, and record the reason",
         description="Add points to one grade or take some off, for example after an appeal or for "
-        "one member of a team. Adjustments add up, and they stay through every regrade.",
+        "one member of a team. Adjustments add up, and they stay through every regrade. "
+        "Repeating the last one changes nothing.",
     )
     for parser, run in ((history, _history), (adjust, _adjust)):
         parser.add_argument("homework", help="the homework's name, such as hw1")
         parser.add_argument("student", help="the id of a student or a team")
         parser.add_argument(
-            "--course", type=Path, default=Path(), metavar="DIR", help="by default, this folder"
+            "--course",
+            type=Path,
+            default=Path(),
+            metavar="DIR",
+            help="the course folder (default: here)",
         )
         parser.set_defaults(run=run)
     adjust.add_argument(

@@ -32,13 +32,23 @@ def register(course_commands: Any) -> None:
 
     def add(name: str, run: Any, text: str) -> Any:
         step = course_commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
-        step.add_argument("--course", type=Path, default=".", metavar="DIR", help="default: here")
+        step.add_argument(
+            "--course",
+            type=Path,
+            default=".",
+            metavar="DIR",
+            help="the course folder (default: here)",
+        )
         step.set_defaults(run=run)
         return step
 
     serve = add("serve", _serve, "run the challenge website")
-    serve.add_argument("--host", default="127.0.0.1", help="default: this machine only")
-    serve.add_argument("--port", type=_port, default=8000, help="default: 8000; 0 for any free one")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
+    )
+    serve.add_argument(
+        "--port", type=_port, default=8000, help="the port (default: 8000), or 0 for any free one"
+    )
     serve.add_argument(
         "--tokens",
         type=Path,
@@ -50,9 +60,17 @@ def register(course_commands: Any) -> None:
         "--reissue", nargs="+", metavar="STUDENT", help="replace these students' tokens instead"
     )
     tokens.add_argument("--all", action="store_true", help="replace every student's token")
-    tokens.add_argument("--instructor", action="store_true", help="replace your own token")
     tokens.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="default: secret/tokens.csv"
+        "--instructor",
+        action="store_true",
+        help="replace your own token, which is printed and not saved",
+    )
+    tokens.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="the file to write (default: secret/tokens.csv)",
     )
     for step in (serve, tokens):
         step.add_argument(
@@ -61,7 +79,7 @@ def register(course_commands: Any) -> None:
     close = add("close", _close, "close a challenge, and show its final ranks")
     reopen = add("reopen", _reopen, "take entries for a closed challenge again")
     for step in (close, reopen):
-        step.add_argument("homework", help="its name, such as project")
+        step.add_argument("homework", help="the homework's name, such as project")
     close.add_argument(
         "--yes", action="store_true", help="do not ask, and close even while an extension runs"
     )

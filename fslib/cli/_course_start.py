@@ -34,7 +34,9 @@ def register(steps: Any) -> None:
     kit.add_argument(
         "--homework", nargs="*", metavar="NAME", help="put in only these (default: all released)"
     )
-    kit.add_argument("--course", type=Path, default=".", metavar="DIR", help="default: here")
+    kit.add_argument(
+        "--course", type=Path, default=".", metavar="DIR", help="the course folder (default: here)"
+    )
     kit.set_defaults(run=_kit)
 
 

@@ -33,9 +33,15 @@ def register(commands: Any) -> None:
         help="your words, in Markdown (default: poster.md beside the journal, started if absent)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="default: poster.pdf beside the journal"
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="a PDF, or a PNG for a preview (default: poster.pdf beside the journal)",
     )
-    parser.add_argument("--encoding", help="of your text, if it is not Unicode; such as cp1250")
+    parser.add_argument(
+        "--encoding", help="the encoding of your text, if it is not Unicode, such as cp1250"
+    )
     parser.set_defaults(run=_run)
 
 

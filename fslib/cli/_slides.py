@@ -17,7 +17,12 @@ def register(commands: Any) -> None:
         help="such as 3 or P1, or the path of your own notebook (default: the whole course)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, default=Path("slides"), metavar="DIR", help="default: slides"
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("slides"),
+        metavar="DIR",
+        help="the folder to write (default: slides)",
     )
     parser.set_defaults(run=_run)
 

@@ -24,7 +24,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--url", help="the website's address (default: $FSLIB_URL)")
     parser.add_argument(
         "--token",
-        help="default: $FSLIB_TOKEN, or else you are asked; either is safer on a shared machine",
+        help="your token. On a shared machine it is safer to set $FSLIB_TOKEN, or to be asked",
     )
     parser.add_argument(
         "--homework", metavar="NAME", help="needed if the entry fits several challenges"

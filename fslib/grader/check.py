@@ -83,6 +83,17 @@ def case(title: str, *, weight: float = 1, hint: str = "") -> Iterator[np.random
     numpy.random.Generator
         For the inputs. When graded it is seeded from the course, and equal for all students.
 
+    Notes
+    -----
+    A case takes from the student only the names that the solution defines. So ``max``, ``np`` and
+    the helpers of the given cells stay what they were, even after ``from numpy import *``.
+
+    A name that hidden code assigns is known to later cases, and does not disturb the student's
+    code. The exception is a global name that the solution's functions read. If a hidden case sets
+    ``rate = 10``, the student's function sees that value until the cell ends.
+
+    No printed or returned value counts, and a warning costs nothing.
+
     Examples
     --------
     >>> with case("sorts ten numbers") as rng:

@@ -50,6 +50,23 @@ def read_roster(course: CourseFolder) -> list[Student]:
     -------
     list of Student
         Empty if the course has no roster.
+
+    Notes
+    -----
+    A roster may have any delimiter that a spreadsheet writes, and a title above its headings. One
+    that was read with another encoding is stored as UTF-8. These columns are used:
+
+    - The id names the student's folders. It is taken from ``id`` or ``Student ID``, else from
+      ``Username``, else from ``Student number``, else from ``Email``. The others serve to match
+      files.
+    - ``First name`` and ``Last name``, or ``Name``, match files and appear in reports.
+    - ``Role`` leaves out teachers and assistants.
+    - ``Team``, or else ``Group``, gives the teams.
+
+    Ids are text, so ``007`` stays ``007``. An id has up to 80 letters and digits, with ``. _ - + &
+    ' @`` between them. An id that is missing, repeated in any letter case, or rounded by a
+    spreadsheet to ``1.2E+11`` is refused with its line. A row of totals, such as ``Total, 31``, is
+    left out.
     """
     people = roster_people(course)
     return list(people.students.values()) if people else []

@@ -86,6 +86,34 @@ def collect(
     Collection
         The students whose hand-ins are ``new``, ``changed``, ``unchanged`` or ``missing``, the
         ``unmatched`` files, and ``warnings``.
+
+    Notes
+    -----
+    **Whose file it is.** Names match in either order, with or without accents. Moodle's numbers
+    change with each assignment, and a group may have the same number as a student, so a number
+    counts only if the name beside it agrees. In a homework without teams, a group's folder goes to
+    nobody, and a file that is assigned to several students is copied for each.
+
+    Without a roster, the id is the folder's name, the user name, Canvas's user number or, on
+    Moodle, the student's name. Two students of one name are then told apart only if both are in the
+    same download. A path with two readings, such as a lone ``s3/hw1_better.ipynb``, is listed for
+    you to assign.
+
+    **Which hand-in is the latest.** Its time decides, or Canvas's order of upload, or else the
+    order of collecting. The exchange may write an abbreviation such as ``CST``, which names several
+    time zones. Then ``Exchange.timezone`` in ``nbgrader_config.py`` decides, or else the course's
+    ``timezone``. If neither does, the time is unknown.
+
+    **Files.** A student's zip that holds a notebook is unpacked, and loose ``.resu`` and
+    ``.select`` files are packed into an entry. Canvas calls a second upload ``helpers-1.py``, so if
+    the student's code asks for ``helpers``, the file is also saved under that name. The only files
+    that are passed over are system files (``.DS_Store``, ``__MACOSX``, checkpoints and ``.git``),
+    copies of the released data, and the folders of other homework.
+
+    **Limits.** A source may have 100,000 files and 50,000 MB. One hand-in may have 1,000 files and
+    512 MB, zipped or unpacked. One file may have 256 MB, and one notebook 100 MB and 5,000 cells.
+    Files past a limit, links, and paths that lead out of an archive are listed and left in the
+    source.
     """
     course.homework(homework)
     source, zone = Path(source), course.settings.timezone

@@ -82,8 +82,29 @@ class Adjustment:
 class Result:
     """One student's result for one homework.
 
-    ``notes`` are for the student and ``flags`` for the instructor. ``files`` holds the SHA-256 of
-    each file handed in, and ``provenance`` the rubric, the versions and the isolation used.
+    ``fslib course status --json`` prints these fields, and ``records/HOMEWORK/STUDENT.json`` stores
+    them. A team has one record, under its id, and the adjustments are stored apart.
+
+    Attributes
+    ----------
+    status, detail : str
+        Whether it was graded, and if not, why.
+    questions : list
+        For each graded cell: ``max_points``, ``auto``, ``manual``, ``extra``, ``comment``, and its
+        ``cases``, each with its ``outcome`` and the student's line that failed.
+    entries : dict
+        For each data set, an `EntryScore`.
+    files : dict
+        The SHA-256 of each file that was handed in.
+    timestamp : str or None
+        When it was handed in.
+    late_share : float
+        The share of the points that lateness costs.
+    notes, flags : list of str
+        The repairs, for the student, and the reasons to look, for the instructor.
+    provenance : dict
+        The ``rubric``, ``data``, ``versions``, ``isolation`` and ``run_at`` of the grading, the
+        files of the ``runs``, and the fingerprints of the ``answers``.
     """
 
     student: str

@@ -235,6 +235,18 @@ def grade(
     -------
     list of Result
         The results of the whole class, as `results` gives them.
+
+    Notes
+    -----
+    Notebooks run in ipykernel, as in JupyterLab, with a few differences. ``input()`` fails, and
+    numerical libraries get one thread. Code that draws random numbers without a seed gets the same
+    numbers in every run. If a new run of the same work still earns other points, it is flagged.
+
+    Text, pictures, Markdown and tables are kept from the output. Scripts are removed, so a
+    student's HTML never runs in Formgrader, and widgets are shown as text.
+
+    Each run is stored as it ends, each file is replaced whole, and the gradebook is written in one
+    transaction. So after an interruption, the same call finishes the job.
     """
     from tqdm import tqdm
 

@@ -38,6 +38,30 @@ def release(course: Course, homework: str) -> list[str]:
     -------
     list of str
         Warnings for the instructor. They name each file of the source that is not released.
+
+    Notes
+    -----
+    nbgrader's own preprocessors make the students' notebooks, so its settings hold: the markers,
+    the stubs, a header and a footer, AUTOTEST, ``GenerateAssignment.preprocessors``,
+    ``CourseDirectory.ignore`` and ``Autograde.exclude_overwriting``. They are read from nbgrader's
+    configuration files, and not from its command line. The result is kept in ``secret/versions``
+    until one of its inputs changes. Pictures that are attached to a model answer or to a mark
+    scheme are removed.
+
+    These files of the source are left out:
+
+    - A file whose text holds a solution, a hidden test or a mark scheme, also in HTML or JSON, or
+      inside a zip, tar or gzip archive.
+    - A stray copy of a notebook, such as ``hw1-Copy1.ipynb``.
+    - A notebook that is named ``Untitled…``, or that defines a function that students must write.
+    - A document or program with ``solution``, ``solved`` or ``answer key`` in its name, unless the
+      students' notebook mentions it.
+    - A PDF that is named after a notebook, and an archive that cannot be opened.
+    - An entry, a journal, or a copy of the course's data.
+    - Hidden files, and notebooks in subfolders.
+
+    If a notebook's code imports or opens such a file, the release stops and asks you to decide. If
+    such a file was released before, it is moved to ``backups/withdrawn``.
     """
     marker, folder = Marker(course, homework), course.release(homework)
     assignment = marker.assignment

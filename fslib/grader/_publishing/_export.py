@@ -80,6 +80,30 @@ def export(
     -------
     Export
         The file's ``path``, a ``summary``, and ``warnings`` that name whoever has no final grade.
+
+    Notes
+    -----
+    A platform's rows are matched by its number for the student, then by id or email, and then by a
+    name that only one student has. The warnings list matches by name, rows that fit nobody, grades
+    that fit no row, and old numbers that stay in the cells of students without a grade.
+
+    In the plain table, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    The table has these columns:
+
+    ``assignment``, ``student_id``, ``last_name``, ``first_name``, ``email``, ``team``
+        Whose grade it is, and for which homework.
+    ``status``, ``score``, ``max_score``
+        The status of the `Result`, or ``provisional``, and the grade.
+    ``raw_score``, ``late_submission_penalty``, ``timestamp``
+        The points before the penalty, the points taken off, and the time of handing in.
+    ``unmarked``, ``unfinished``
+        How many answers have no mark, and why the grade is not final.
+    ``adjustment``, ``adjustment_reason``
+        The sum of the adjustments, which ``score`` includes, and their reasons.
+    ``needs_a_look``, ``comments``
+        The flags, and the comments from Formgrader.
+    ``points:CELL``
+        Each question's points, if the table is of one homework.
     """
     names = _homework_names(course, homework)
     if totals and (homework or to == "gradescope"):

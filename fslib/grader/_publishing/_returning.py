@@ -84,6 +84,11 @@ def feedback_zip(
     -------
     Export
         The zip's ``path``, a ``summary``, and ``warnings`` that name whoever is left out.
+
+    Notes
+    -----
+    For Moodle, a page is called ``NAME_NUMBER_assignsubmission_file/HOMEWORK-feedback.html``. For
+    Canvas, it has the name of one of the student's files in the download.
     """
     policy, store = unfinished_policy(course, unfinished), Store(course, homework)
     platform = _platform(course, homework, store, to, worksheet)

@@ -7,6 +7,11 @@ layout, the names of variables and whatever the release gave are gone. Two answe
 
 Honest answers to a short exercise are often alike, so likeness alone is no lead. The evidence is
 the number of shared shingles that few others have, or all of them where the answers are long.
+
+A shingle has 8 tokens of code, or 5 words of a written answer. Predictions of good models agree on
+most examples, so two entries are compared on the scale of the better one's errors. The entry on
+which full marks were measured stands for the published solution, and the baseline's predictions are
+ignored. The constants below are the thresholds.
 """
 
 import builtins
