@@ -9,6 +9,7 @@ import tomlkit
 from fslib._core.files import write_text
 from fslib.challenge import Entry
 from fslib.errors import InputError
+from fslib.filters import Rank
 from fslib.grader._course._folder import ENTRY, Course
 from fslib.grader._pipeline._init import init_course
 from fslib.grader._pipeline._release import release
@@ -60,6 +61,11 @@ def make_demo(folder: str | os.PathLike[str]) -> Course:
         task, guess = course.task(name), part.labels["test"]
         constant.add_predictions(task, test=np.ones_like(guess))
         boastful.add_predictions(task, test=guess, features=part.features, claimed_ber=0.001)
+    for name, scale in course.homework(HOMEWORK).selections.items():
+        task, ranking = course.task(name), Rank("s2n", n_features_to_select=scale.max_features)
+        columns = ranking.fit(task.X_train, task.y_train).get_support(indices=True)
+        for plain in (baseline, boastful):
+            plain.select(task, columns)
     notebook = f"{HOMEWORK}.ipynb"
     hand_ins: list[tuple[dict[str, str], Entry | None]] = [
         ({notebook: solved}, best),
