@@ -198,3 +198,28 @@ def test_the_default_stopping_rules_find_a_few_features_in_wide_data(selector):
     y = X[:, :3].sum(axis=1) + rng.normal(size=200) > 0
     kept = set(selector.fit(X, y).get_support(indices=True))
     assert {0, 1, 2} <= kept and len(kept) <= 4
+
+
+@pytest.mark.parametrize("values", ["bits", "counts", "mostly ones"])
+@pytest.mark.parametrize("target", ["two classes", "three classes", "a skewed quantity"])
+def test_rare_noise_is_not_significant(values, target, rng):
+    present = rng.random((400, 3000)) < rng.choice([0.005, 0.02, 0.1], size=3000)
+    X = {"bits": present, "counts": present * rng.geometric(0.3, present.shape)}.get(
+        values, ~present
+    )
+    y = {
+        "two classes": np.repeat([0, 1], [360, 40]),
+        "three classes": np.repeat([0, 1, 2], [340, 30, 30]),
+        "a skewed quantity": np.sort(rng.lognormal(size=400)),
+    }[target]
+    X = X.astype(float)
+    X[:, 0] = np.arange(400) >= 385  # rare, and relevant
+    kept = Significant().fit(X, y)
+    assert kept.support_[0] and kept.support_.sum() <= 2
+    assert Significant(method="tabulated").fit(X, y).support_.sum() > kept.support_.sum()
+    assert_allclose(p_values(sparse.csr_array(X), y), kept.p_values_, rtol=1e-6)
+
+
+def test_a_rare_feature_gets_fisher_s_exact_p_value():
+    x, y = np.arange(400)[:, None] >= 398, np.repeat([0, 1], [380, 20])
+    assert p_values(x, y)[0] == pytest.approx(2 * 20 / 400 * 19 / 399)

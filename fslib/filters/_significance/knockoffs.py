@@ -193,9 +193,7 @@ def _tuned_lasso(X: Floats, y: Floats, rng: np.random.Generator) -> tuple[Floats
     """
     m, n = X.shape
     fold = np.empty(m, dtype=np.intp)
-    fold[np.lexsort((rng.permutation(m), y))] = (
-        np.arange(m) % N_FOLDS
-    )  # each class is dealt out
+    fold[np.lexsort((rng.permutation(m), y))] = np.arange(m) % N_FOLDS  # each class is dealt out
     penalties = max(np.abs(y @ X).max() / m, 1e-12) * np.geomspace(1, 1e-3, 25)
     weights, errors = np.zeros((N_FOLDS, n)), []
     start = np.zeros(n)

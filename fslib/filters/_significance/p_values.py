@@ -12,9 +12,10 @@ from tqdm import tqdm
 from fslib._core.selector import Ranker, require_evidence, resolve_count
 from fslib._core.types import Array, Floats, Matrix, Seed
 from fslib._core.validation import check_choice, check_number
-from fslib.filters._criteria.score import CriterionLike, Scorer, make_scorer
+from fslib.filters._criteria.score import CriterionLike, NamedScorer, Scorer, make_scorer
 from fslib.filters._criteria.table import CRITERIA
 from fslib.filters._shared.ties import restore_ties, within_rounding
+from fslib.filters._significance.rare import rare_p_values
 
 
 def permutation_test(
@@ -95,6 +96,8 @@ def _test(
     """Return the p-values, and the least that the method could have given."""
     check_choice("method", method, ["auto", "tabulated", "permutation"])
     if method != "permutation" and (p := scorer.tabulated()) is not None:
+        if method == "auto" and isinstance(scorer, NamedScorer):
+            p = np.maximum(p, rare_p_values(scorer.X, scorer.target))
         return p, 0.0
     if method == "tabulated":
         known = ", ".join(name for name, criterion in CRITERIA.items() if criterion.test)
@@ -137,7 +140,8 @@ def p_values(
         The test statistic. The default is the two-sided t-test for two classes, the analysis of
         variance for more, and the test of Pearson's correlation for a continuous target.
     method : {"auto", "tabulated", "permutation"}, default "auto"
-        "auto" takes the tabulated test if ``CRITERIA[criterion].test`` names one.
+        "auto" takes the tabulated test if ``CRITERIA[criterion].test`` names one, and guards rare
+        features as the notes say. "tabulated" takes that test as it is.
     n_permutations : int, default 999
         With b of B shuffles reaching the score, p = (1 + b) / (1 + B).
     random_state : int, RandomState or None
@@ -154,10 +158,14 @@ def p_values(
     Student's test and the F test assume Normal classes or residuals of equal variance, or else many
     examples. Welch's test allows unequal variances. The Mann-Whitney test needs enough examples for
     its Normal approximation, and is corrected for ties and continuity. The chi-squared and G tests
-    need about five expected examples in each cell, and have no continuity correction. For rare
-    features none of these assumptions holds, and the p-values can be far too small. With several
+    need about five expected examples in each cell, and have no continuity correction. With several
     classes, a two-class test is run for each class against the rest, and the least p-value is
     multiplied by the number of tests.
+
+    None of these assumptions holds for a rare feature, in which one value fills at least four
+    fifths of the column. Its tabulated p-value can be far too small. So "auto" also tests whether
+    the examples with another value differ from the rest, and returns the larger p-value. That test
+    is Fisher's exact test for classes, and the Mann-Whitney test for a quantity.
 
     Permutations assume only that the examples are exchangeable. A tie counts as reaching the score,
     so a criterion with few distinct values gives p-values that are too large rather than too small.
