@@ -115,6 +115,8 @@ class Trial:
         def set_scales(document):
             for scale in document["homework"][self.name].get("entry", {}).values():
                 scale.update(baseline=0.2, full=0.1)
+            for scale in document["homework"][self.name].get("selection", {}).values():
+                scale.update(chance=0.4, baseline=0.2, full=0.1)
 
         self._configure(set_scales)
         self.release()
