@@ -33,7 +33,7 @@ def make_poster(
     ----------
     journal : Journal or path
     output : path, default="poster.pdf"
-        A PDF, or a PNG for a preview.
+        A PDF, a PNG for a preview, or an SVG for a web page.
     text : path, optional
         Markdown: a ``# title``, your name, then ``## headings``, paragraphs, lists and pictures.
     encoding : str, optional
@@ -49,8 +49,8 @@ def make_poster(
     >>> make_poster("journal.jsonl", text="poster.md")  # doctest: +SKIP
     """
     journal, output = journal if isinstance(journal, Journal) else Journal(journal), Path(output)
-    if (kind := output.suffix.lower()[1:]) not in ("pdf", "png"):
-        raise InputError(f"{output}: the poster's name must end in .pdf or .png.")
+    if (kind := output.suffix.lower()[1:]) not in ("pdf", "png", "svg"):
+        raise InputError(f"{output}: the poster's name must end in .pdf, .png or .svg.")
     if not (best := list(journal.best().values())):
         cause = "has no experiments yet" if journal.path.exists() else "does not exist"
         raise InputError(f"{journal.path} {cause}.")
@@ -152,9 +152,10 @@ def _experiments(ax: Axes, best: Record, tried: list[Record]) -> None:
     for record in tried:
         colour, marker, size = ("vermilion", "*", 26) if record == best else ("blue", "o", 10)
         x, y, bar = record.n_features, record.cv_ber, record.error_bar
-        ax.errorbar(
+        drawn = ax.errorbar(
             x, y, bar, fmt=marker, color=COLORS[colour], ms=size, zorder=2 + (record == best)
         )
+        drawn.lines[0].set_clip_on(False)  # a BER of 0 lies on the axis
     highest = 1.15 * max(0.01, *(record.cv_ber + record.error_bar for record in tried))
     for group in _close_together(tried if len(tried) <= 15 else [best], highest / 12):
         label = ", ".join(str(number) for number in sorted(record.number for record in group))

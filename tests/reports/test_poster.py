@@ -1,4 +1,5 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
@@ -56,6 +57,14 @@ def test_the_poster_is_a1_and_holds_text_results_and_pipelines(journal, tmp_path
     assert [round(float(points) / 72 * 25.4) for points in size] == [594, 841]
     assert {"It costs $5 or $x_{", "TOY (replica)", f"{journal[1].cv_ber:.1%}"} < set(written)
     assert "Rank(n_features_to_select=2) → SVC(shrinkage=1)" in written
+
+
+def test_a_poster_for_the_web_is_a1_and_holds_its_picture(journal, tmp_path):
+    (tmp_path / "poster.md").write_text(TEXT, encoding="utf-8")
+    root = ElementTree.parse(make_poster(journal, tmp_path / "p.svg", text=tmp_path / "poster.md"))
+    size = [float(root.getroot().get(side).removesuffix("pt")) for side in ("width", "height")]
+    assert [round(points / 72 * 25.4) for points in size] == [594, 841]
+    assert "data:image/png" in root.find(".//{*}image").get("{http://www.w3.org/1999/xlink}href")
 
 
 def test_the_command_starts_the_text(journal, tmp_path):
