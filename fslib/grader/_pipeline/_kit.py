@@ -13,7 +13,7 @@ from fslib.grader._pipeline._bundled import CLASS_WHEEL
 from fslib.grader._pipeline._init import write_files
 from fslib.grader._pipeline._wheel import class_lectures, class_wheel, zipped
 from fslib.grader._release._assignment import Assignment
-from fslib.grader._release._manifest import MANIFEST, manifest
+from fslib.grader._release._manifest import released_files
 from fslib.grader._release._master import dump
 
 
@@ -23,9 +23,7 @@ def _released(course: Course, homework: str) -> dict[str, bytes]:
     folder, command = course.release(homework), f"fslib course release {homework}"
     if homework not in course.released():
         raise InputError(f"{homework} is not released. First run: {command}")
-    files = assignment.support | {f"data/{MANIFEST}": manifest(assignment, rubric).encode()}
-    for name, master in assignment.notebooks.items():
-        files[f"{name}.ipynb"] = dump(master.release).encode()
+    files = released_files(assignment, rubric)
     data = [f"data/{name}.npz" for name in rubric.datasets]
     for name in [*reversed(files), *data]:
         path = folder / name

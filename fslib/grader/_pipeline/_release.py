@@ -10,8 +10,7 @@ from fslib.grader._marking._marker import Marker
 from fslib.grader._pipeline._init import write_files
 from fslib.grader._pipeline._measured import drop_copied
 from fslib.grader._release._assignment import Assignment
-from fslib.grader._release._manifest import MANIFEST, manifest
-from fslib.grader._release._master import dump
+from fslib.grader._release._manifest import released_files
 
 
 def ensure_scales(course: Course, homework: str) -> list[str]:
@@ -65,11 +64,7 @@ def release(course: Course, homework: str) -> list[str]:
     """
     marker, folder = Marker(course, homework), course.release(homework)
     assignment = marker.assignment
-    files = assignment.support | {
-        f"data/{MANIFEST}": manifest(assignment, marker.homework).encode()
-    }
-    for name, master in assignment.notebooks.items():  # last, since they mark it as released
-        files[f"{name}.ipynb"] = dump(master.release).encode()
+    files = released_files(assignment, marker.homework)
     with course.lock():
         remove_drafts(folder)
         assignment.store()

@@ -9,7 +9,7 @@ from fslib.errors import InputError
 from fslib.grader._course._settings import Homework, Limits
 from fslib.grader._course._storage import FORMAT, read_versioned
 from fslib.grader._release._assignment import Assignment
-from fslib.grader._release._master import Master, Versions
+from fslib.grader._release._master import Master, Versions, dump
 
 MANIFEST = "release.json"
 
@@ -33,6 +33,14 @@ def manifest(assignment: Assignment, homework: Homework) -> str:
     if list(notebooks) == [assignment.name]:
         return json.dumps(facts | {"notebook": notebooks[assignment.name]})
     return json.dumps(facts | {"notebooks": notebooks})
+
+
+def released_files(assignment: Assignment, homework: Homework) -> dict[str, bytes]:
+    """Return all that students receive but the data sets, by the files' paths in their folder."""
+    files = assignment.support | {f"data/{MANIFEST}": manifest(assignment, homework).encode()}
+    for name, master in assignment.notebooks.items():  # last, since they mark it as released
+        files[f"{name}.ipynb"] = dump(master.release).encode()
+    return files
 
 
 def read_manifest(data: Path) -> Released:
