@@ -52,6 +52,13 @@ class Journal:
         The file has one line of JSON for each experiment. The entries are kept in a folder beside
         it, such as ``journal-entries``.
 
+    Notes
+    -----
+    ``journal[3]`` gives the `Record` with that number. Each line of the file states the version of
+    its format. Lines are only added, and never rewritten. If a crash cuts a line short, that line
+    is left out with a warning, and the other experiments keep their numbers. A journal may have up
+    to 100 MB.
+
     Examples
     --------
     >>> import tempfile

@@ -37,7 +37,7 @@ def register(commands: Any) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        help="a PDF, or a PNG for a preview (default: poster.pdf beside the journal)",
+        help="a PDF, or a PNG or SVG picture (default: poster.pdf beside the journal)",
     )
     parser.add_argument(
         "--encoding", help="the encoding of your text, if it is not Unicode, such as cp1250"

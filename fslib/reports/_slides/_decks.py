@@ -46,6 +46,33 @@ def make_slides(
     InputError
         If a notebook cannot be read, or if a page that is not a deck would be replaced. Nothing
         is written in these cases.
+
+    Notes
+    -----
+    This is what the parts of a notebook become on the slides.
+
+    A heading
+        The title of the slides that follow. If its text gives no other slide, its first sentences
+        are shown as a list.
+    A list of short lines under ``"slide"`` in a Markdown cell's metadata
+        Those lines in large type, with the cell's formula or table or the figure beside it if there
+        is room. Without such lines, a whole sentence in bold is used.
+    A displayed formula, a table or a list
+        A slide, with the words that lead to it. A long list or table goes on to the next slide, and
+        a long item is cut after its first sentences.
+    A saved figure
+        A slide. A first line ``# Figure: …`` in its cell gives the caption. A figure that is higher
+        than the screen is cut in two if it is blank across its middle.
+    A paragraph that starts with **Your guess.**, and its folds
+        A question with choices. The right choice is the one whose reply starts with "Yes" or "That
+        is right".
+    An exercise
+        A slide if it is short and on paper, and otherwise a line in the list at the end.
+    Code
+        A slide only if it is short, prints something, and stands in a section without figures or
+        formulas.
+    A cell with the tag ``no-slide``
+        Nothing but the notes.
     """
     folder, pages = Path(folder), environment(_TEMPLATES)
     pages.filters["inline"] = _inline
