@@ -168,3 +168,18 @@ def test_the_final_ranks_have_a_winner_and_an_overall_place(site, course, first)
     assert re.search(
         rf"Overall {own.ber:.2%} \S+ \S+ BER Place {own.place} ", words(first.get("/"))
     )
+
+
+@pytest.mark.filterwarnings("ignore:Object of type")  # nbgrader's own
+def test_an_extension_from_formgrader_holds_on_the_website(site, course, monkeypatch):
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{site.course.gradebook}") as book:
+        book.update_or_create_student(A)
+        book.add_submission("project", A)
+        book.grant_extension("project", A, days=2)
+    site.refresh()
+    set_clock(monkeypatch, AFTER)
+    site.submit(A, "project", noisy(course, 0.2))
+    with pytest.raises(InputError, match="deadline"):
+        site.submit(B, "project", noisy(course, 0.2))

@@ -1,10 +1,11 @@
-"""Give an extension, and read a homework's deadlines when some of its extensions are faulty."""
+"""Give an extension, and read a homework's deadlines with the extensions from every source."""
 
 import copy
+import sqlite3
 from collections.abc import Iterator, MutableMapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -12,8 +13,10 @@ from fslib._core.files import decode_text, write_text
 from fslib.errors import InputError
 from fslib.grader._course._deadlines import Deadlines
 from fslib.grader._course._folder import Course
+from fslib.grader._course._people import fold
 from fslib.grader._course._roster import roster_people
 from fslib.grader._course._settings import parse_settings
+from fslib.grader._course._teams import Teams
 from fslib.grader._course._times import parse_time
 
 
@@ -33,8 +36,28 @@ def _deadlines_with(course: Course, homework: str, extensions: dict[str, Any]) -
     return Deadlines(trial, homework)
 
 
+def formgrader_extensions(course: Course, homework: str) -> dict[str, timedelta]:
+    """Return the extensions in the gradebook, by student or team.
+
+    The website asks this often, and nbgrader's own reader takes seconds to import.
+    """
+    query = """SELECT student_id, extension FROM submitted_assignment JOIN assignment
+        ON assignment.id = assignment_id WHERE name = ? AND extension IS NOT NULL"""
+    if not course.gradebook.is_file() or not course.gradebook.stat().st_size:
+        return {}
+    try:
+        with closing(sqlite3.connect(course.gradebook, timeout=30)) as db:
+            rows = db.execute(query, (homework,)).fetchall()
+    except sqlite3.Error as error:
+        raise InputError(f"{course.gradebook} cannot be read: {error}.") from None
+    # SQLite has no type for a length of time, so nbgrader stores the moment that long after 1970.
+    return {id_: datetime.fromisoformat(end) - datetime(1970, 1, 1) for id_, end in rows}
+
+
 def usable_deadlines(course: Course, homework: str) -> tuple[Deadlines, list[str]]:
     """Return a homework's deadlines without its faulty extensions, and the fault of each.
+
+    An extension that was granted in Formgrader counts too, if it is the longer one.
 
     Parameters
     ----------
@@ -46,6 +69,19 @@ def usable_deadlines(course: Course, homework: str) -> tuple[Deadlines, list[str
     InputError
         If the due date itself is faulty.
     """
+    deadlines, faults = _from_settings(course, homework)
+    try:
+        for owner, extension in formgrader_extensions(course, homework).items():
+            if deadlines.due and extension > timedelta():
+                for id_ in map(fold, (owner, *Teams(course, homework).members(owner))):
+                    given = deadlines.extensions.get(id_, deadlines.due)
+                    deadlines.extensions[id_] = max(given, deadlines.due + extension)
+    except InputError as error:
+        faults.append(str(error))
+    return deadlines, faults
+
+
+def _from_settings(course: Course, homework: str) -> tuple[Deadlines, list[str]]:
     with suppress(InputError):
         return Deadlines(course, homework), []
     kept: dict[str, Any] = {}

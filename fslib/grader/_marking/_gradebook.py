@@ -115,17 +115,6 @@ def read_marks(course: Course, homework: str) -> dict[str, HandMarks]:
     return dict(found)
 
 
-def read_extensions(course: Course, homework: str) -> list[timedelta]:
-    """Read the extensions that were granted in Formgrader."""
-    with _session(course) as session:
-        if session is None:
-            return []
-        from nbgrader.api import SubmittedAssignment
-
-        rows = _of_homework(session, homework, SubmittedAssignment.extension)
-        return [extension for *_, extension in rows if extension]
-
-
 def read_due(course: Course, homework: str) -> datetime | None:
     """Read the due date that Formgrader shows."""
     with _session(course) as session:

@@ -14,7 +14,7 @@ from fslib.grader._marking._standing import results
 from fslib.grader._publishing._gradebooks import Gradebook
 from fslib.grader._publishing._people import known_students
 from fslib.grader._publishing._publish import publish
-from fslib.grader._publishing._readiness import unfinished_policy, withheld_until
+from fslib.grader._publishing._readiness import may_change_entry, unfinished_policy
 from fslib.grader._publishing._receipts import note_written
 from fslib.grader._publishing._tables import exported_score, grade_rows, some, write_table
 from fslib.grader._publishing._targets import Export, checked_target
@@ -148,29 +148,38 @@ def export(
             summary = f"{count} {'grade' if count == 1 else 'grades'} in {len(every)} rows"
             written = list(found)
         else:
-            written = _fill(book, course, found, scores, column)
+            shown = {name: dict(part) for name, part in scores.items()}
+            warnings += [text for name in found for text in _withhold(course, name, shown[name])]
+            written = _fill(book, course, found, shown, column)
+            written = [name for name in written if shown[name] == scores[name]]
             book.write(path)
             summary = f"{book.n_filled} grades for {book.platform.title()}"
             warnings += book.warnings
         for name, part in found.items():
             warnings += _loose_ends(course, name, part, scores[name], policy)
-            warnings += _refresh_pages(course, name, part, policy)
+            _refresh_pages(course, name, part, policy)
             if name in written:
                 note_written(course, "grades", name, part)
     return Export(path, summary, warnings)
 
 
-def _refresh_pages(course: Course, name: str, found: list[Result], policy: str) -> list[str]:
-    """Make the feedback agree with an export, and warn if the export tells more than the pages."""
-    if all(result.status in ("missing", "pending") for result in found):
+def _refresh_pages(course: Course, name: str, found: list[Result], policy: str) -> None:
+    """Make the feedback agree with an export."""
+    if not all(result.status in ("missing", "pending") for result in found):
+        publish(course, name, found, policy)
+
+
+def _withhold(course: Course, name: str, scores: dict[str, float | None]) -> list[str]:
+    """Blank the grades that a platform must not show yet, and return a warning if there are any."""
+    graded = [student for student, score in scores.items() if score is not None]
+    if not (waiting := may_change_entry(course, name, graded)):
         return []
-    publish(course, name, found, policy)
-    if course.homework(name).takes_entry and (until := withheld_until(course, name)):
-        return [
-            f"{name}: the grades include the entry's points, which reveal its BER. Do not show "
-            f"them to students until {until}."
-        ]
-    return []
+    scores |= dict.fromkeys(waiting)
+    return [
+        f"{name}: no grade yet for {some(waiting)}, because it would reveal the BER of an entry "
+        "that can still be changed. Export again after their deadline, and close the website's "
+        "challenge first if there is one."
+    ]
 
 
 def _write_totals(
@@ -198,12 +207,18 @@ def _write_totals(
         if place is None:
             raise book.no_column(repr(column) if column else "the totals")
         scores = {total.student: total.percent for total in totals}
+        for name in names:
+            counted = {
+                total.student: scores[total.student] for total in totals if name in total.parts
+            }
+            warnings += _withhold(course, name, counted)
+            scores |= counted
         book.fill(place, "totals", 100, scores, People(students.values()))
         book.write(path)
         summary = f"{book.n_filled} totals for {book.platform.title()}"
         warnings += book.warnings
     for name in names:
-        warnings += _refresh_pages(course, name, found[name], policy)
+        _refresh_pages(course, name, found[name], policy)
     for name, part in found.items():
         note_written(course, "totals", name, part)
     weights = ", ".join(f"{name} × {course.homework(name).weight:g}" for name in names)

@@ -1,6 +1,7 @@
 """What may be given out yet: unfinished grades, and what would help those who still hand in."""
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from fslib.errors import InputError
 from fslib.grader._course._deadlines import Deadlines
+from fslib.grader._course._extensions import formgrader_extensions, usable_deadlines
 from fslib.grader._course._folder import Course
-from fslib.grader._marking._gradebook import read_extensions
 from fslib.grader._marking._result import Case, Question, Result
 
 _CHOICES = ("wait", "provisional", "zero")
@@ -50,7 +51,7 @@ def is_held_back(result: Result, policy: str) -> bool:
 
 def last_deadline(course: Course, homework: str) -> datetime | None:
     """Return the end of the longest extension, in Formgrader or elsewhere, or the deadline."""
-    return Deadlines(course, homework).last(read_extensions(course, homework))
+    return Deadlines(course, homework).last(formgrader_extensions(course, homework).values())
 
 
 def withheld_until(course: Course, homework: str) -> str:
@@ -62,6 +63,17 @@ def withheld_until(course: Course, homework: str) -> str:
     if course.homework(homework).takes_entry and is_open_on_website(course, homework):
         events.append(f"the challenge is closed (fslib course close {homework})")
     return " and ".join(events)
+
+
+def may_change_entry(course: Course, homework: str, students: Iterable[str]) -> list[str]:
+    """Return the students who could still act on their entry's score, if they were told it."""
+    if not course.homework(homework).takes_entry:
+        return []
+    if is_open_on_website(course, homework):
+        return list(students)
+    deadlines, now = usable_deadlines(course, homework)[0], datetime.now(UTC)
+    judged = {student: deadlines.lateness(student, now) for student in students}
+    return [student for student, late in judged.items() if late.due and not late.note]
 
 
 def is_open_on_website(course: Course, homework: str) -> bool:

@@ -22,7 +22,7 @@ from fslib.server._storage._store import Store
 
 log = logging.getLogger("fslib.server")
 _WATCHED = (
-    *("course.toml", "[Rr]oster.*", "teams/*.csv", "release/*/*.ipynb"),
+    *("course.toml", "gradebook.db", "[Rr]oster.*", "teams/*.csv", "release/*/*.ipynb"),
     *("secret/data/*.json", "secret/entries/*.zip", FINAL_FILES),
 )
 _Part = TypeVar("_Part")

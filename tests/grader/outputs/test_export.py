@@ -6,8 +6,9 @@ import pytest
 
 from fslib.cli import main
 from fslib.errors import InputError
-from fslib.grader import collect, export, grade
+from fslib.grader import collect, export, grade, release
 from fslib.grader._running import _job
+from tests.grader import helpers
 from tests.grader.intake.helpers import write
 from tests.grader.outputs.conftest import mark_by_hand
 
@@ -212,3 +213,20 @@ def test_the_command(course, capsys):
     ]:
         status, text = command(*arguments)
         assert status == 2 and message in text
+
+
+def test_a_platform_gets_no_grade_of_a_student_who_can_still_change_their_entry(tmp_path):
+    course = helpers.light_course(tmp_path / "course")
+    due = "due = 2026-03-01 17:00:00\nextensions = { longer = 2099-01-01 12:00:00 }\n"
+    course = helpers.edit_settings(course, "[homework.light]\n", f"[homework.light]\n{due}")
+    release(course, "light")
+    for student in ("done", "longer"):
+        helpers.hand_in(course, student, entry=helpers.perfect_entry(course))
+    grade(course, "light")
+    rows = "Student,ID,SIS Login ID,Section,light (17)\nOne,1,done,A,\nTwo,2,longer,A,\n"
+    (canvas := tmp_path / "canvas.csv").write_text(rows, encoding="utf-8")
+    for options in ({"homework": "light"}, {"totals": True, "column": "light (17)"}):
+        written = export(course, gradebook=canvas, unfinished="zero", **options)
+        done, longer = written.path.read_text("utf-8").splitlines()[-2:]
+        assert float(done.split(",")[-1]) > 0 and longer.endswith(",")
+        assert any("no grade yet for longer" in warning for warning in written.warnings)
