@@ -29,9 +29,21 @@ def test_plain_hsic_is_the_trace_formula():
 def test_hsic_is_exact_with_outliers_offsets_and_zeros(form, classes):
     X, y = curved(300, 6)
     X[0, 0], X[:, 1], X[:, 3], y[5] = 1e4, X[:, 1] > 2, np.round(1e3 * X[:, 3]) + 2**30, 40
+    X[7, 3], X[8, 5] = 0, -1e9  # in column 3, it is the zero that is wild
     y = np.digitize(y, [1, 2]) if classes else y
+    found = score(form(X), y, "hsic")
+    X[0, 0], X[7, 3], X[8, 5] = np.sort(X[:, 0])[-2], np.sort(X[:, 3])[1], np.sort(X[:, 5])[1]
+    y[5] = np.sort(y)[-2]
     expected = [plain.hsic(x - x.min(), y, classes) for x in X.T]
-    assert_allclose(score(form(X), y, "hsic"), expected, rtol=1e-6, atol=1e-14)
+    assert_allclose(found, expected, rtol=1e-6, atol=1e-14)
+
+
+@pytest.mark.parametrize("place", ["feature", "target"])
+def test_one_wild_value_hardly_changes_hsic(place):
+    X, y = curved(200, 40)
+    clean = score(X, y, "hsic")
+    (X[:, 2] if place == "feature" else y)[0] = 1e4
+    assert_allclose(score(X, y, "hsic")[[2, 4]], clean[[2, 4]], rtol=0.1)
 
 
 def test_hsic_under_permutations():

@@ -9,9 +9,10 @@ About 20 waves make this exact up to rounding.
 import numpy as np
 from scipy import sparse
 
+from fslib._core.design import clip_outliers
 from fslib._core.matrices import column_moments
 from fslib._core.types import Array, Floats, Matrix
-from fslib.filters._shared.columns import shifted, slices
+from fslib.filters._shared.columns import by_column, shifted, slices
 from fslib.filters._shared.target import Target
 
 #: Beyond this many standard deviations, a Gaussian is smaller than the rounding errors.
@@ -43,6 +44,25 @@ def hsic(x: Floats, y: Array, classes: bool = True) -> float:
     return float(np.mean(centred(K) * centred(L)))  # a covariance, taken over pairs of examples
 
 
+def without_wild_values(X: Matrix) -> Matrix:
+    """Apply `clip_outliers`, because one wild value would widen the kernel of its whole column."""
+    if not sparse.issparse(X):
+        return clip_outliers(X.astype(float, copy=False))
+    X, column = by_column(X)
+    # The middle 90% of an emptier column is constant, so nothing in it is wild.
+    crowded = np.flatnonzero(np.diff(X.indptr) > X.shape[0] // 20)
+    low, high = np.full(X.shape[1], -np.inf), np.full(X.shape[1], np.inf)
+    for part in slices(len(crowded), X.shape[0]):
+        clipped = clip_outliers(X[:, crowded[part]].toarray())
+        low[crowded[part]], high[crowded[part]] = clipped.min(axis=0), clipped.max(axis=0)
+    X.data = np.clip(X.data, low[column], high[column])
+    # If even 0 is wild, the few zeros of that column have to be stored.
+    moved = np.flatnonzero((low > 0) | (high < 0))
+    rows, places = np.nonzero(X[:, moved].toarray() == 0)
+    nearest = np.clip(0, low, high)[moved[places]]
+    return X + sparse.csc_array((nearest, (rows, moved[places])), shape=X.shape)
+
+
 def _waves(variances: Floats) -> tuple[Floats, Floats]:
     """Return ω per unit of each column, and the weights w of shape (waves, columns).
 
@@ -62,7 +82,9 @@ def target_factor(target: Target) -> Floats:
     if not target.continuous:
         factor = np.diag(target.sizes**-0.5)
         return factor - factor[target.codes].mean(axis=0)
-    levels = shifted(target.levels.astype(float)[:, None], scale=True)
+    levels = target.levels.astype(float)[:, None]
+    ordinary = clip_outliers(levels[target.codes])
+    levels = shifted(np.clip(levels, ordinary.min(), ordinary.max()), scale=True)
     omega, weights = _waves(levels[target.codes].var(axis=0))
     angles = levels * omega * np.arange(1, len(weights) + 1)
     factor = np.hstack([wave(angles) * np.sqrt(weights.T) for wave in (np.cos, np.sin)])

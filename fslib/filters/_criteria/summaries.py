@@ -14,7 +14,7 @@ from scipy import sparse
 from fslib._core.matrices import squared_norms
 from fslib._core.types import Array, Floats, Matrix
 from fslib.filters._criteria.count_formulas import Confusion, Tables, ratio
-from fslib.filters._criteria.hsic import fast_hsic, target_factor
+from fslib.filters._criteria.hsic import fast_hsic, target_factor, without_wild_values
 from fslib.filters._criteria.moment_formulas import LinearFit, TwoGroups
 from fslib.filters._shared.columns import rank_transform, shifted, slices, varies
 from fslib.filters._shared.counting import Information, make_counter
@@ -162,7 +162,8 @@ class KernelSummary(Summary):
     """The HSIC of each feature with the target."""
 
     def __init__(self, X: Matrix, target: Target, n_bins: int | None) -> None:
-        self.values, self.factor = shifted(X, scale=True), target_factor(target)
+        self.values = shifted(without_wild_values(X), scale=True)
+        self.factor = target_factor(target)
 
     def evaluate(self, formula: Formula, labellings: Array, sides: Array) -> Floats:
         parts = slices(len(labellings), labellings.shape[1] * self.factor.shape[1])

@@ -205,7 +205,7 @@ _ROWS = (
     # Beyond the slides
     _row("hsic", "Hilbert-Schmidt independence criterion", KernelSummary, lambda value: value,
          r"\operatorname{tr}(KHLH) / m^2",
-         "Sees any dependence, without bins. A wild value widens the kernel and lowers the score."),
+         "Sees any dependence, without bins. Wild values are clipped first."),
 )
 # fmt: on
 
