@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from fslib.causal import Graph, LinearGaussianNetwork, ges, invariant_prediction, lingam, lucas
+from fslib.causal import (
+    Graph,
+    LinearGaussianNetwork,
+    MarkovBlanket,
+    ges,
+    invariant_prediction,
+    lingam,
+    lucas,
+    pc,
+)
 from tests.causal.helpers import with_noise
 
 NETWORK = LinearGaussianNetwork({("a", "y"): 1, ("b", "y"): -1, ("y", "z"): 1})
@@ -36,6 +45,9 @@ CHANGES = {
     "sorted_rows": lambda data: data.sort_values("y"),
     "column_order": lambda data: data[["z", "b", "y", "a"]],
     "whole_numbers": lambda data: (10 * data).round().astype("int8"),
+    "wild_cause": lambda data: data.assign(a=data["a"].where(data.index != 7, 1e4)),
+    "wild_target": lambda data: data.assign(y=data["y"].where(data.index != 7, -100)),
+    "missing_codes": lambda data: data.assign(b=data["b"].where(data.index % 40 != 7, -999)),
     "nullable": lambda data: data.astype("Float64"),
     "single_precision": lambda data: data.astype("float32"),
 }
@@ -92,3 +104,21 @@ def test_refusals_name_the_cause(method, data, message):
 def test_coded_categories_are_refused(search):
     with pytest.raises(ValueError, match=r"looks like categories\. Use pc"):
         search(lucas().sample(200, random_state=0))
+
+
+def test_a_wild_value_does_not_mislead_the_independence_tests():
+    data = CHANGES["wild_cause"](DATA)
+    assert pc(data) == Graph(NETWORK.weights)
+    blanket = MarkovBlanket().fit(data[["a", "b"]], data["y"] > 0)
+    assert blanket.get_feature_names_out().tolist() == ["a", "b"]
+
+
+def test_the_large_effect_of_a_rare_category_is_not_left_out():
+    mutant = DATA.index % 100 == 0
+    data = pd.DataFrame({"mutant": mutant, "level": DATA["a"] + 100 * mutant})
+    assert pc(data) == Graph([], [("level", "mutant")])
+
+
+def test_lingam_keeps_its_arrows_under_heavy_tails():
+    data = with_noise(NETWORK, np.random.default_rng(0).standard_t(2, (1000, 4)))
+    assert lingam(data) == Graph(NETWORK.weights)

@@ -7,6 +7,7 @@ from fslib.causal._independence._base import IndependenceTest
 from fslib.causal._independence._counts import CountTest
 from fslib.causal._independence._fisher import FisherZ
 from fslib.causal._independence._mixed_fast import MixedTest
+from fslib.causal._independence._strays import without_stray_rows
 from fslib.causal._independence._table import FEW_VALUES, Table, as_table
 from fslib.causal._steps import Name
 
@@ -45,7 +46,8 @@ def independence_test(
     ``category`` columns always hold categories. For the target of a search, and for other numeric
     columns with up to 10 values, the library's rule for classes or a quantity decides. Numeric
     columns with more values are measurements, and so is a column in which only one row differs from
-    the rest.
+    the rest. "auto" also leaves out the few rows in which a measurement lies very far from all the
+    others. A test that you name uses every row.
 
     "g2" and "chi2" take up to 255 categories in a column. Empty groups, rows and columns add no
     degree of freedom. "fisher_z" assumes linear relations with Gaussian noise, and with k given
@@ -98,6 +100,8 @@ def independence_test(
     if test == "auto" and not table.has_measurements(n_values):
         return CountTest(table.names, *_categories(table), "g2", min_per_cell)
     categorical = table.categorical(n_values)
+    if test == "auto":
+        table = without_stray_rows(table, n_values)
     if test == "auto" and not categorical.any():
         return FisherZ(table)
     categories = _categories(table.take(categorical)) if categorical.any() else None

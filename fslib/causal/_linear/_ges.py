@@ -13,7 +13,12 @@ from fslib._core.validation import check_number
 from fslib.causal._graph import Edge, Graph
 from fslib.causal._independence._correlations import EXACT
 from fslib.causal._independence._table import as_table
-from fslib.causal._linear._measurements import Measurements, as_measurements, check_coded
+from fslib.causal._linear._measurements import (
+    Measurements,
+    as_measurements,
+    check_coded,
+    check_table,
+)
 from fslib.causal._steps import Name
 
 MAX_VARIABLES = 200
@@ -114,7 +119,8 @@ def ges(data: Matrix, *, penalty: float = 1.0) -> Graph:
     """
     check_number("penalty", penalty, low=0, open_low=True)
     table = as_table(data)
-    columns = as_measurements(table, "GES", MAX_VARIABLES)
+    check_table(table, "GES", MAX_VARIABLES)
+    columns = as_measurements(table, "GES")
     check_coded(columns, "GES")
     found = best_class(columns, penalty)
     return Graph(found.directed_edges, found.undirected_edges, nodes=table.names)

@@ -14,7 +14,7 @@ from fslib._core.names import as_names, unknown_name
 from fslib._core.types import Array, Floats, Matrix
 from fslib.causal._discovery._checks import check_alpha
 from fslib.causal._independence._table import Table, as_table
-from fslib.causal._linear._measurements import Measurements, as_measurements
+from fslib.causal._linear._measurements import Measurements, as_measurements, check_table
 from fslib.causal._steps import Name, listed
 
 METHOD = "Invariant prediction"
@@ -165,8 +165,10 @@ def invariant_prediction(
     """
     check_alpha(alpha)
     table, labels = _split_labels(data, target, environments)
-    columns = as_measurements(table, METHOD, MAX_FEATURES + 1)
+    check_table(table, METHOD, MAX_FEATURES + 1)
     codes = _number_environments(labels, table.values.shape[0])
+    columns = as_measurements(table, METHOD, codes)
+    codes = codes[columns.used]
     if target not in columns.names:
         raise ValueError(f"The target {target!r} is constant, so there is nothing to explain.")
     if target in columns.coded:

@@ -13,7 +13,7 @@ from fslib.causal._discovery._checks import check_alpha
 from fslib.causal._graph import Edge, Graph, line
 from fslib.causal._independence._table import as_table
 from fslib.causal._linear._ges import best_class
-from fslib.causal._linear._measurements import as_measurements, check_coded, some_names
+from fslib.causal._linear._measurements import as_measurements, check_coded, check_table, some_names
 from fslib.causal._steps import Name, name_key
 
 MAX_VARIABLES = 100
@@ -129,14 +129,15 @@ def lingam(data: Matrix, *, alpha: float = 0.01) -> LingamResult:
     """
     check_alpha(alpha)
     table = as_table(data)
-    columns = as_measurements(table, "LiNGAM", MAX_VARIABLES)
+    check_table(table, "LiNGAM", MAX_VARIABLES)
+    columns = as_measurements(table, "LiNGAM")
     check_coded(columns, "LiNGAM")
 
     order, shapes = _find_order(columns.rows)
     names = [columns.names[column] for column in order]
     weights = _find_weights(names, columns.rows[order], columns.spreads[order])
 
-    p_values = _gaussian_p_values(shapes, table.values.shape[0])
+    p_values = _gaussian_p_values(shapes, columns.rows.shape[1])
     gaussian = {name for name, p in zip(names, p_values, strict=True) if p > alpha}
     guessed = {edge for edge in weights if gaussian.issuperset(edge)}
     if doubtful := {name for edge in guessed for name in edge}:

@@ -2,13 +2,14 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fslib._core.types import Floats
+from fslib._core.types import Array, Floats
 from fslib.causal._discovery._checks import describe_redundant
 from fslib.causal._independence._correlations import Correlations
+from fslib.causal._independence._strays import stray_rows
 from fslib.causal._independence._table import Table
 from fslib.causal._steps import Name, listed, name_key
 
@@ -24,6 +25,8 @@ class Measurements:
     spreads: Floats
     #: The columns that hold numbers, but so few different ones that they look like categories.
     coded: list[Name]
+    #: Marks the examples of the table that are used. The others hold a stray value.
+    used: Array
 
     def correlations(self) -> Floats:
         """Return the correlation matrix."""
@@ -35,8 +38,8 @@ def some_names(names: list[Name]) -> str:
     return listed(map(repr, names[:5])) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
-def as_measurements(table: Table, method: str, max_columns: int) -> Measurements:
-    """Standardise a table, or say why ``method`` cannot use it."""
+def check_table(table: Table, method: str, max_columns: int) -> None:
+    """Refuse a table with text, too many columns or too few rows."""
     m, n = table.values.shape
     if n > max_columns:
         raise ValueError(
@@ -53,6 +56,16 @@ def as_measurements(table: Table, method: str, max_columns: int) -> Measurements
             f"There are too few examples: {method} needs at least {needed} rows for {n} columns, "
             f"and hundreds are usual; got {m}."
         )
+
+
+def as_measurements(table: Table, method: str, environments: Array | None = None) -> Measurements:
+    """Standardise a checked table without its stray rows, and refuse columns that repeat others."""
+    n_values = table.count_values()
+    used = ~stray_rows(table, n_values, environments)
+    if not used.all():
+        table = replace(table, values=table.values[used])
+        n_values = table.count_values()
+    m, n = table.values.shape
     by_name = sorted(range(n), key=lambda column: name_key(table.names[column]))
     linear = Correlations(table.blocks(), np.array(by_name))
     if redundant := linear.redundant(by_name):
@@ -60,7 +73,6 @@ def as_measurements(table: Table, method: str, max_columns: int) -> Measurements
             f"Some columns repeat others: {describe_redundant(table.names, redundant)}. {method} "
             "cannot tell which of them an edge belongs to, so drop the repeats."
         )
-    n_values = table.count_values()
     varying = [column for column in by_name if n_values[column] > 1]
     rows = linear.rows(np.array(varying, dtype=int)) * math.sqrt(m)
     # Ranges give the change of units without squaring, which could overflow.
@@ -71,6 +83,7 @@ def as_measurements(table: Table, method: str, max_columns: int) -> Measurements
         rows,
         ranges[varying] / np.ptp(rows, axis=1),
         [table.names[column] for column in varying if categorical[column]],
+        used,
     )
 
 
