@@ -1,8 +1,11 @@
 """What a table must satisfy before selectors can be compared on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from fslib._core.strays import ordinary_reach
 from fslib._core.types import Array, Floats
 from fslib._core.validation import class_sizes
 from fslib.datasets import Table
@@ -58,6 +61,31 @@ def checked_target(table: Table, n_folds: int) -> tuple[Array, Array | None]:
                 f"{class_sizes(y.astype(str).to_numpy(str))}."
             )
     return codes.astype(np.int64), groups
+
+
+def without_stray_targets(table: Table, y: Floats) -> Table:
+    """Leave out the rows with a stray quantity, if they hold most of its variance.
+
+    The error would otherwise measure those few rows and nothing else. ``y`` is standardised.
+    """
+    median, reach = ordinary_reach(y[:, None])
+    stray = np.abs(y - median) > reach
+    if table.y is None or y[~stray].var() > 0.5:
+        return table
+    first = int(stray.argmax())
+    warning = (
+        f"Left out {stray.sum():,} of the rows, because {table.y.name!r} lies so far from all "
+        "other values there that it would decide the result alone. The first is "
+        f"{table.y.iloc[first]:g}, in line {table.y.index[first]}. If such values are real, "
+        "predict their logarithm instead."
+    )
+    return replace(
+        table,
+        X=table.X.iloc[~stray],
+        y=table.y.iloc[~stray],
+        groups=None if table.groups is None else table.groups[~stray],
+        warnings=(*table.warnings, warning),
+    )
 
 
 def check_values(values: Floats, is_text: Array, X: pd.DataFrame, source: str) -> None:

@@ -11,7 +11,12 @@ from threadpoolctl import threadpool_limits
 from fslib._core.types import Array, Floats
 from fslib.datasets import Table
 from fslib.errors import InputError
-from fslib.reports._checks import check_values, checked_target, groups_for_folds
+from fslib.reports._checks import (
+    check_values,
+    checked_target,
+    groups_for_folds,
+    without_stray_targets,
+)
 from fslib.reports._comparison import Comparison
 from fslib.reports._encoding import as_numbers
 from fslib.reports._findings import ALL, BEST
@@ -77,7 +82,8 @@ def compare_selectors(
 
     Everything is learnt from training rows alone. A missing number becomes the median, numbers are
     standardised, and each category, "missing" included, becomes an indicator. A column of
-    categories is chosen or dropped whole.
+    categories is chosen or dropped whole. A stray number, which lies far beyond all others in its
+    column, becomes the nearest ordinary one.
 
     The search for near-copies looks at the features, and never at the target. It looks for four
     signs, in this order. Only the second depends on the order of the rows.
@@ -116,6 +122,9 @@ def compare_selectors(
     if n_jobs == 0:
         raise InputError("The number of jobs must not be 0; -1 means one for each core.")
     y, groups = checked_target(table, n_folds)
+    if table.task == "regression":
+        table = without_stray_targets(table, y)
+        y, groups = checked_target(table, n_folds)
     if n_features and n_features > table.X.shape[1]:
         raise InputError(f"{table.source} has {table.X.shape[1]} features, not {n_features}.")
     # In order of name, so that ties do not depend on the order of the columns.

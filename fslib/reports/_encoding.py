@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fslib._core.strays import ordinary_reach
 from fslib._core.types import Array, Floats
 
 
@@ -40,6 +41,7 @@ def encode(train: Floats, test: Floats, is_text: Array) -> Encoded:
         median = np.nan_to_num(known[(count - 1) // 2, each] / 2 + known[count // 2, each] / 2)
         for part in (numbers, rest):
             part[:, gappy] = np.where(np.isnan(part[:, gappy]), median, part[:, gappy])
+    _pull_in_strays(numbers, rest)
     # First into [0, 1], so that no square overflows and a constant column is exactly 0.
     low, span = numbers.min(axis=0), np.ptp(numbers, axis=0)
     span[span == 0] = np.inf
@@ -57,3 +59,13 @@ def encode(train: Floats, test: Floats, is_text: Array) -> Encoded:
     if len(blocks) == 1:
         return Encoded(*blocks[0])
     return Encoded(*(np.hstack(parts) for parts in zip(*blocks, strict=True)))
+
+
+def _pull_in_strays(train: Floats, test: Floats) -> None:
+    """Replace each stray value by the nearest ordinary value of the training rows, in place."""
+    median, reach = ordinary_reach(train)
+    ordinary = np.where(np.abs(train - median) <= reach, train, median)
+    low, high = ordinary.min(axis=0), ordinary.max(axis=0)
+    for part in (train, test):
+        rows, columns = np.nonzero(np.abs(part - median) > reach)
+        part[rows, columns] = np.clip(part[rows, columns], low[columns], high[columns])

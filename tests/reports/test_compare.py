@@ -211,3 +211,15 @@ def test_many_numbered_classes_stay_classes():
     X = np.random.default_rng(0).normal(size=(110, 4))
     X[:, 2] += 5 * (y % 2)
     assert compare_selectors(table(X, y), n_features=1, n_folds=3).features == ["x2"]
+
+
+@pytest.mark.parametrize("place", ["feature", "target"])
+def test_one_typing_error_does_not_decide_the_result(place):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 8))
+    y = 2 * X[:, 0] + X[:, 1] + 0.5 * rng.normal(size=100)  # 5% of the variance is noise
+    (X[:, 0] if place == "feature" else y)[5] = 1e4
+    run = compare_selectors(table(X, y, "regression", groups=pd.Series(range(100)) // 2), **QUICK)
+    assert run.features == ["x0", "x1"]
+    assert run.error < 0.35
+    assert any("10000, in line 5" in text for text in run.warnings) == (place == "target")
