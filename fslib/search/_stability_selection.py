@@ -75,6 +75,8 @@ class StabilitySelection(Ranker):
     max_false : float, default 1.0
         The bound that is wanted on the expected number of false selections. It decides
         ``threshold`` and ``n_per_half``, unless you give them. If it is not met, you get a warning.
+        It also limits what can be found: k relevant features need about 2k² / n. With much less,
+        they share the votes and most are lost, however strong they are.
     threshold : float, optional
         The share π, above 0.5. By default it is the lowest from 0.6 to 0.9 that meets the bound.
     n_per_half : int, optional
