@@ -52,6 +52,8 @@ class ClassList:
     platform: str
     students: list[tuple[Row, Student]]
     has_teams: bool = False
+    #: The headings of the columns that could give the ids, beginning with the one that does.
+    id_headings: tuple[str, ...] = ()
 
 
 def read_students(path: str | os.PathLike[str], encoding: str | None = None) -> list[Student]:
@@ -70,6 +72,9 @@ def checked_students(table: ClassList) -> list[Student]:
     seen: dict[str, tuple[Row, Student]] = {}
     for row, student in table.students:
         if problem := id_problem(student.id):
+            if not student.id and len(table.id_headings) > 1:
+                used, other = table.id_headings[:2]
+                problem += f" Fill in the column {used!r}, or delete it to use {other!r}."
             raise InputError(f"{table.sheet.place(row)}: {problem}")
         # Folders ignore case on Windows and macOS. A row that is merely repeated does no harm.
         first_row, first = seen.setdefault(fold(student.id), (row, student))
@@ -142,7 +147,8 @@ def read_class_list(path: str | os.PathLike[str], encoding: str | None = None) -
                 student = replace(student, groups=_groups(row.cells[teams], keys[teams]))
             if not _is_summary(row, student, len(students)):
                 students.append((row, student))
-    return ClassList(sheet, platform, students, teams is not None)
+    id_headings = [sheet.header.cells[columns[role]] for role in _IDENTIFYING if role in columns]
+    return ClassList(sheet, platform, students, teams is not None, tuple(id_headings))
 
 
 def _groups(cell: str, heading: str) -> tuple[str, ...]:
@@ -183,7 +189,12 @@ def _columns(sheet: Sheet) -> tuple[str, dict[str, int]]:
             columns["number"] = columns.pop("id")
     if "participant" in columns:
         columns.setdefault("id", columns.pop("participant"))
-    if not platform and not any(role in columns for role in _IDENTIFYING):
+    # Moodle exports the column "ID number" even where the site has no such numbers.
+    present = [role for role in _IDENTIFYING if role in columns]
+    for role in present[:-1]:
+        if not any(row.cells[columns[role]] for row in sheet.rows):
+            del columns[role]
+    if not platform and not present:
         raise InputError(
             f"{sheet.place(sheet.header)}: no column is headed id, username or email. The "
             f"headings are {', '.join(repr(heading[:30]) for heading in headings[:8])}."

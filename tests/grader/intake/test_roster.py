@@ -68,11 +68,15 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
             "Last Name,First Name,Username,Student ID,Last Access\nOne,Student,s1,0001,\n",
             [Student("s1", "Student", "One", "", ("0001",))],
         ),
+        (
+            "First name,Last name,ID number,Email address\nStudent,One,,s1@example.org\n",
+            [Student("s1@example.org", "Student", "One", "s1@example.org")],
+        ),
         ("Student,ID,Section\nStudent One,0001,A\n", [Student("0001", "", "Student One")]),
         ("name,id,role\nSum,a,Student\nStaff,b,Teacher\n", [Student("a", "", "Sum")]),
         ("id\nsum\nmean\n", [Student("sum"), Student("mean")]),
     ],
-    ids=["canvas", "moodle", "blackboard", "not-canvas", "roles", "ids-like-totals"],
+    ids=["canvas", "moodle", "blackboard", "no-numbers", "not-canvas", "roles", "ids-like-totals"],
 )
 def test_the_platforms_own_lists(tmp_path, text, expected):
     assert read(tmp_path, text) == expected
@@ -85,6 +89,7 @@ def test_the_platforms_own_lists(tmp_path, text, expected):
         ("id,name\nNUL,A\n", "cannot name a folder"),
         ("id,name\ns1,A\nS1,B\n", "line 3: the id 'S1' is also on line 2"),
         ("id,name\ns1,A\n,B\n", "line 3: the student has no id"),
+        ("ID number,Email\n1,a@b.org\n,c@b.org\n", "line 3.*'ID number', or delete it.*'Email'"),
         ("id,name\n1.23457E+11,A\n", "rounded the id"),
         ("s1,A\ns2,B\n", "no column is headed id"),
         ("id,id\na,b\n", "two columns"),
