@@ -428,14 +428,28 @@ def _dataset(name: str, file: _File, used: set[str], path: Path) -> DataSettings
     return replace(table, replica=table.replica or name)
 
 
+# Common slips in a line of TOML, each with its remedy.
+_SLIPS = (
+    ("[“”‘’]", 'Use straight quotes (").'),
+    ("\xa0", "Retype its no-break spaces as plain ones."),
+    (
+        r"=\s*(\d{4}-\d+-\d+[ T]\d+(:\d+)?(?![:\d])|\d+[./]\d+[./]\d)",
+        "Write a date and time in full, with the seconds, as in 2026-03-01 17:00:00.",
+    ),
+    (
+        r"^[A-Za-z0-9_.-]*([@+&]|[^\W\x00-\x7f])[^\s=]*\s*=",
+        'An id with such characters needs quotes, as in "ann@example.edu" = 2.',
+    ),
+)
+
+
 def _parse(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
-        advice = ' Use straight quotes (").' if re.search("[“”‘’]", line) else ""
-        advice += " Retype its no-break spaces as plain ones." if "\xa0" in line else ""
+        advice = "".join(f" {remedy}" for slip, remedy in _SLIPS if re.search(slip, line))
         if re.match("Cannot (declare|overwrite)", str(error)):
             advice += " The file has this already, higher up: make your change there."
         raise InputError(f"{path}: {error}{f': {line!r}' if line else ''}.{advice}") from None
