@@ -57,13 +57,14 @@ def test_an_extension_from_the_class_page_reaches_the_website_and_the_grader(
     set_clock(monkeypatch, AFTER)
     page = words(instructor.get("/"))
     assert "Sun 1 Mar 2026, 17:00 CET" in page and "Nobody has an extension" in page
-    for until, cause in (("2026-02-01T10:00", "before the deadline"), ("soon", "is not a time")):
+    for until, cause in (("2026-02-01T10:00", "of the whole class"), ("soon", "is not a time")):
         assert cause in instructor.post("/project/extension", student=A, until=until).text
     for day in (5, 3):  # the second replaces the first
         page = instructor.post("/project/extension", student=A, until=f"2026-03-0{day}T09:30")
     assert f"{A} Runninguntil Tue 3 Mar 2026, 09:30 CET" in words(page)
     extensions = Deadlines(Course(site.course.root), "project").extensions
     assert {s: due.isoformat() for s, due in extensions.items()} == {A: "2026-03-03T08:30:00+00:00"}
+    assert f"[homework.project.extensions]\n{A} = 2026" in site.course.settings_file.read_text()
     assert "Entry 1 is saved" in first.upload(noisy(course, 0.2)).text
 
 

@@ -114,11 +114,19 @@ def give_extension(course: Course, homework: str, students: Sequence[str], until
         zone, people = ZoneInfo(course.settings.timezone), roster_people(course)
         local = parse_time(until, course.settings.timezone).astimezone(zone)
         moment = datetime.fromisoformat(local.isoformat(timespec="seconds"))
+        if (due := _deadlines_with(course, homework, {}).due) and moment < due:
+            raise InputError(
+                f"{local:%Y-%m-%d %H:%M} is before the deadline of the whole class, "
+                f"{due.astimezone(zone):%Y-%m-%d %H:%M}. Choose a later time."
+            )
         _deadlines_with(course, homework, dict.fromkeys(students, moment))  # refuses a faulty one
         document: Any = tomlkit.parse(decode_text(course.settings_file.read_bytes()))
         rubric = document["homework"][homework]
         if "extensions" not in rubric:
-            rubric["extensions"] = tomlkit.inline_table()
+            # A table with a heading has one line for each student, and is easy to edit by hand.
+            # Tomlkit misplaces one under a homework that has no heading of its own.
+            has_heading = f"[homework.{homework}]" in document.as_string()
+            rubric["extensions"] = tomlkit.table() if has_heading else tomlkit.inline_table()
         for written, table, key in _lines(rubric["extensions"]):
             if (people.with_id(written) if people else {written}) & set(students):
                 del table[key]
