@@ -148,6 +148,8 @@ def test_a_fault_in_one_part_spares_the_other_and_a_regrade_does_not_train(cours
     points = {name: [q.points for q in first[name].questions] for name in files}
     assert points == {"long": [4, 0], "twice": [4, 0], "labels": [0, 10], "stray": [0, 10]}
     assert first["labels"].total == 10
+    flagged = [[flag.split(".")[0] for flag in first[name].flags] for name in ("long", "labels")]
+    assert flagged == [["Selection not scored"], ["Entry not scored"]]
     assert "4 features, but at most 3" in first["long"]["selection-xor"].message
     assert "Probes among them: 1 (33%)" in course.feedback("pick", "probe").read_text("utf-8")
     shown = gradescope_results(first["probe"])["output"]

@@ -281,5 +281,8 @@ class Marker:
         else:
             problems = score_entry_file(self.course, self.homework, entry, result)
         result.provenance["entry"] = {"sha256": digest, "key": key, "problems": problems}
-        result.flags += [f"Entry not scored. {cause}" for cause in dict.fromkeys(problems.values())]
+        of_predictions = {problems.get(name) for name in self.homework.entries}
+        for cause in dict.fromkeys(problems.values()):
+            part = "Entry" if cause in of_predictions else "Selection"
+            result.flags.append(f"{part} not scored. {cause}")
         return dict(problems)
