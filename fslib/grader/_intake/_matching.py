@@ -121,6 +121,7 @@ def _by_origin(file: File, origin: Origin, people: People) -> Match:
         if found or origin.platform == "exchange":
             return _only(people, file, origin, found)
     named = people.with_name(origin.name) or people.with_id(origin.name)
+    named = named or _after_own_group(origin.name, people)
     if origin.platform == "canvas":
         # Whoever has another Canvas id on the roster is somebody else, whatever their name.
         free = {s.id for s in people.students.values() if "canvas:" not in " ".join(s.aliases)}
@@ -142,6 +143,16 @@ def _by_origin(file: File, origin: Origin, people: People) -> Match:
         if len(mentioned) == 1 and (not named or mentioned <= named):
             named, doubt = mentioned, f"Matched by only a part of the name {file.path}."
     return replace(_only(people, file, origin, named, doubt), by_name=True)
+
+
+def _after_own_group(text: str, people: People) -> set[str]:
+    """Return the students who are named after their own group, as in "Team A-Ann Lee"."""
+    return {
+        id_
+        for hyphen in re.finditer("-", text)
+        for id_ in people.with_name(text[hyphen.end() :])
+        if words(text[: hyphen.start()]) in map(words, people.students[id_].groups)
+    }
 
 
 def _numbers(people: People, origin: Origin) -> set[str]:

@@ -78,6 +78,15 @@ LAYOUTS = {
 }
 
 
+def test_a_students_own_group_before_the_name_raises_no_doubt(tmp_path):
+    roster = "id,name,Groups\na,Ann Lee-Ray,Team A-1\nb,Bo Chen,Team B\n"
+    course = make_course(tmp_path / "course", roster=roster)
+    names = {"a": "Team A-1-Ann Lee-Ray_71", "b": "Team C-Bo Chen_72"}
+    run(course, {f"{name}_assignsubmission_file/hw1.ipynb": work(s) for s, name in names.items()})
+    assert marks(course) == {"a": "a", "b": "b"}
+    assert ["part of the name" in str(handed(course, s).flags) for s in "ab"] == [False, True]
+
+
 @pytest.mark.parametrize("name", ["download", "download.zip"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_class(course, layout, name):
