@@ -161,7 +161,7 @@ def _grade(args: argparse.Namespace) -> int:
         isolate=isolate,
         rerun=args.rerun or args.rerun is not None,
         unfinished=args.unfinished,
-        progress=True,
+        progress=sys.stderr.isatty(),
         notify=notices.append,
     )
     print(f"{args.homework}: {_counts(results)}.")

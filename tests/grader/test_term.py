@@ -168,6 +168,7 @@ def first_homework(course, entry):
         mark(course, student, "why", points, homework="hw1")
     assert "Say more." not in moodle.give_back()["di"]
     assert 'why: 1 of 4, by hand, "Say more."' in fslib("history hw1 di")
+    assert "Handed in: 2026-03-02 09:00:00 UTC." in fslib("history hw1 di")
 
 
 def second_homework(course):

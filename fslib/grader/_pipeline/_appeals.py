@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from fslib.errors import InputError
 from fslib.grader._course._folder import Course
@@ -82,13 +83,19 @@ def _mark(question: Question) -> str:
     return f'{text}, "{question.comment}"' if question.comment else text
 
 
-def _changes(record: Result, before: Result | None) -> list[str]:
+def _clock(time: str, zone: str) -> str:
+    """Show a stored time on the course's clock, as the deadlines are shown."""
+    return f"{datetime.fromisoformat(time).astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def _changes(record: Result, before: Result | None, zone: str) -> list[str]:
     """Say what a record has that the one before it had not."""
     lines = []
     if not before or work_digest(before) != work_digest(record):
         lines.append(f"{'Another' if before else 'The first'} hand-in was graded.")
     if not before or (before.status, before.timestamp) != (record.status, record.timestamp):
-        lines.append(f"Status: {record.status}. Handed in: {record.timestamp or 'time unknown'}.")
+        time = _clock(record.timestamp, zone) if record.timestamp else "time unknown"
+        lines.append(f"Status: {record.status}. Handed in: {time}.")
     if before and before.provenance["rubric"] != record.provenance["rubric"]:
         lines.append("The rubric has changed.")
     if record.late_note != (before.late_note if before else ""):
@@ -114,15 +121,16 @@ def history(course: Course, homework: str, student: str) -> list[str]:
     """
     _, found = _find(course, homework, student)
     now, lines, before = found[0], [], None
+    zone = course.settings.timezone
     records = Records(course, homework, now.owner).all()
     steps = [(f"Record {number}", record) for number, record in enumerate(records, 1)]
     steps += [] if now.status in ("missing", "pending") else [("Since the last record", now)]
     for title, record in steps:
-        if changes := _changes(record, before):
+        if changes := _changes(record, before, zone):
             lines += [f"{title}:", *(f"  {change}" for change in changes)]
         before = record
     for each in dict.fromkeys(each for result in found for each in result.adjustments):
-        lines.append(f"{each.time}, for {each.student}: {each.sentence}")
+        lines.append(f"{_clock(each.time, zone)}, for {each.student}: {each.sentence}")
     for result in found:
         grade = "no grade" if result.total is None else f"{result.total:g} of {result.max_points:g}"
         remark = "; ".join(result.unfinished) or result.detail
