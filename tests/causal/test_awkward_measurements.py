@@ -108,7 +108,8 @@ def test_coded_categories_are_refused(search):
 
 def test_a_wild_value_does_not_mislead_the_independence_tests():
     data = CHANGES["wild_cause"](DATA)
-    assert pc(data) == Graph(NETWORK.weights)
+    with pytest.warns(UserWarning, match="counted from 0, are left out: 7. "):
+        assert pc(data) == Graph(NETWORK.weights)
     blanket = MarkovBlanket().fit(data[["a", "b"]], data["y"] > 0)
     assert blanket.get_feature_names_out().tolist() == ["a", "b"]
 

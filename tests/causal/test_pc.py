@@ -147,7 +147,7 @@ def test_beside_causal_learn_on_sachs(real_data):
     data = pd.read_csv(real_data / "causal" / "sachs.csv")
     truth = Graph(pd.read_csv(real_data / "causal" / "sachs_edges.csv").to_numpy().tolist())
     orders = [data, *(data.sample(frac=1, axis=1, random_state=seed) for seed in range(4))]
-    ours, peers = pc(data, test="fisher_z"), [peer_graph(order, "fisherz") for order in orders]
+    ours, peers = pc(data), [peer_graph(order, "fisherz") for order in orders]
     assert all(peer.skeleton() == ours.skeleton() for peer in peers)
     distances = [structural_hamming_distance(truth, peer) for peer in peers]
     assert structural_hamming_distance(truth, ours) <= np.mean(distances)

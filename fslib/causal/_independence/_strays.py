@@ -4,6 +4,7 @@ One such value can decide every correlation of its column. Clipping is no remedy
 extreme passes from a cause to its effects, and clipping only some of them bends a linear relation.
 """
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -40,12 +41,24 @@ def stray_rows(table: Table, n_values: Array, environments: Array | None = None)
         _, codes, sizes = np.unique(grouping, return_inverse=True, return_counts=True)
         marked = np.bincount(codes, stray)
         distances[((marked > 1) & (2 * marked > sizes))[codes]] = 0
-    return distances > np.sort(distances)[-1 - m // 20]
+    stray = distances > np.sort(distances)[-1 - m // 20]
+    if len(rows := np.flatnonzero(stray)):
+        named = ", ".join(map(str, rows[:5])) + (
+            f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+        )
+        warnings.warn(
+            f"These rows, counted from 0, are left out: {named}. Each holds a value so far from "
+            "the others that it would decide the correlations of its column. If such values are "
+            "real, take the logarithm of the column or its ranks.",
+            stacklevel=4,
+        )
+    return stray
 
 
 def _distances(block: Array) -> Floats:
     """Return how far out each example's farthest stray value lies, or 0 if it has none."""
     X = block.T.astype(float, copy=False)
     median, reach = ordinary_reach(X)
-    distances = (np.abs(X - median) / reach).max(axis=1)
+    # A row is a high price, and real data has extremes too: Sachs has one at 3.4 times the reach.
+    distances = (np.abs(X - median) / (4 * reach)).max(axis=1)
     return np.where(distances > 1, distances, 0)
