@@ -262,7 +262,7 @@ QUIZ = (
             "Yes, because the values add up to the whole gain": (
                 "They do, but a fair share of the credit does not make a feature necessary."
             ),
-            "Yes, unless it has an exact copy": "The noisy total in section 2 has no copy.",
+            "Yes, unless it has an exact copy": "The rough guess in section 2 has no copy.",
         },
     ),
     Question(
