@@ -13,7 +13,7 @@ def register(commands: Any) -> None:
     """Add ``check``."""
     parser = commands.add_parser(
         "check",
-        help="see whether a homework is whole, before handing it in",
+        help="see whether a homework is complete, before handing it in",
         description="Run a homework from the top as the grader will, with its visible tests, and "
         "check its entry's form. The exit status is 1 if something is missing.",
     )

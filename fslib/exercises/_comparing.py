@@ -89,11 +89,14 @@ def rounded_difference(got: Any, expected: Any, within: float) -> str | None:
         form = f"an array or a list of shape {wanted.shape}" if wanted.ndim else "one number"
         if isinstance(expected, bool | np.bool_):
             form = "True or False"
-        return f"Give {form}, not {show(got)}."
+        advice = f"Give {form}, not {show(got)}."
+        if form == "one number" and isinstance(got, tuple) and len(got) == 2:
+            advice += " Python writes decimals with a point, not with a comma: 1.5, and not 1,5."
+        return advice
     if np.allclose(values, wanted, rtol=1e-9, atol=within):
         return None
     if np.allclose(values / 100, wanted, rtol=1e-9, atol=within) and (abs(values) > 1).any():
-        return "That looks like a percentage. Give a fraction, such as 0.25 for 25%."
+        return "That looks like a percentage. Divide it by 100 to get a fraction."
     return f"{show(got)} is not the answer."
 
 

@@ -15,7 +15,7 @@ _PARTS: dict[int | str, str] = {
     10: "Wrappers and embedded methods",
     13: "Causality",
     15: "The challenge",
-    16: "Since the slides",
+    16: "Newer methods",
 }
 _HOMEWORK: dict[int | str, str] = {1: "hw1", 2: "hw2", 3: "hw3", 4: "hw4", 7: "hw5", 8: "hw6"}
 _HOMEWORK |= {10: "hw7", 12: "hw8", 14: "hw9", 15: "project"}

@@ -16,7 +16,11 @@ START = Path(fslib.exercises.__file__).parent / "static" / "kernel_start.py"
 def test_it_advises_after_a_restart_and_notes_the_code_that_made_the_entry(tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "practice.json").write_text("{}")
-    environment = os.environ | {"PYTHONSTARTUP": str(START)}
+    sources = {"answer": "def mean(x): ...", "test": "mean(1)", "later": "median = 1"}
+    cells = [{"id": key, "cell_type": "code", "source": [text]} for key, text in sources.items()]
+    saved = tmp_path / "hw.ipynb"
+    saved.write_text(json.dumps({"cells": cells}))
+    environment = os.environ | {"PYTHONSTARTUP": str(START), "JPY_SESSION_NAME": str(saved)}
     manager, client = start_new_kernel(120, cwd=tmp_path, env=environment)
 
     def run(cell, code):
@@ -35,6 +39,12 @@ def test_it_advises_after_a_restart_and_notes_the_code_that_made_the_entry(tmp_p
     try:
         assert "Run All Above" in run("exercise", "lesson.check('x', 1)")
         assert run("exercise", "import fslib; misspelled") == ""
+        assert "A cell above defines mean" in run("test", "mean(1)")
+        assert run("test", "median") == ""  # only a cell below defines it
+        run("answer", "def average(x): ...")
+        assert run("test", "mean(1)") == ""  # the cell has run, so running it again is no help
+        assert "To skip this question" in run("answer", "raise NotImplementedError()")
+        assert run("answer", "raise NotImplementedError('from a library')") == ""
         run("model", "model = 1")
         run("entry", "from pathlib import Path; Path('entry.zip').write_text('one')")
         run("model", "model = 2")

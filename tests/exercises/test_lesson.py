@@ -166,6 +166,7 @@ def check(exercise, answer):
         (1 / 3, 0.5, "failed: Divide by three"),
         (1 / 3, 33.3, "failed: That looks like a percentage"),
         (1 / 3, "a third", "failed: Give one number"),
+        (1 / 3, (0, 33), "failed: Give one number, not (0, 33). Python writes decimals with a"),
         (1 / 3, np.nan, "failed"),
         ([1, 2], [..., ...], "blank"),
         ([1, 2], (1, 2.001), "passed"),
@@ -180,6 +181,11 @@ def check(exercise, answer):
 def test_a_question_on_paper(right, answer, said):
     question = Calculation("A third", "third", right, (), {"Divide by three.": 0.5})
     assert check(question, answer).startswith(said)
+
+
+def test_the_advice_on_percentages_holds_no_number_that_could_be_the_answer():
+    said = check(Calculation("A quarter", "quarter", 0.25, (), {}), 25)
+    assert "percentage" in said and "0.25" not in said
 
 
 @pytest.mark.parametrize(

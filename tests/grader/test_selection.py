@@ -207,6 +207,8 @@ def test_fslib_check_knows_the_limit(course):
     entry_of(course, [1, 2, 3, 4]).write(folder / "entry.zip")
     (problem,) = check_notebook(folder / "pick.ipynb").problems
     assert "lists 4 features, but at most 3 are allowed" in problem
+    Entry().select(course.task("xor"), [1]).write(folder / "entry.zip")  # as after a restart
+    assert any("After a restart" in note for note in check_notebook(folder / "pick.ipynb").notes)
 
 
 def test_select_takes_columns_or_a_mask_and_refuses_a_faulty_list():

@@ -45,6 +45,25 @@ from tests.grader.helpers import (
     toy_task,
 )
 
+HALVES = """
+%% markdown
+## Two parts
+%% answer a
+### BEGIN SOLUTION
+a = 1
+### END SOLUTION
+%% answer b
+### BEGIN SOLUTION
+b = 2
+### END SOLUTION
+%% test test-sum 2
+assert a + b == 3
+%% markdown
+## Why?
+%% written why 1
+Because.
+"""
+
 
 def check(path, capsys, *options):
     status = main(["check", str(path), *options])
@@ -52,7 +71,20 @@ def check(path, capsys, *options):
     return status, out + err
 
 
-def test_check_says_whether_a_hand_in_is_whole(light, tmp_path, capsys):
+def test_check_tells_a_half_answered_question_from_a_blank_one(light):
+    course = add_homework(light, "halves", HALVES)
+    release(course, "halves")
+    book = answered(course, blank=True, homework="halves")
+    cell(book, "a")["source"] = "a = 1"
+    path = course.release("halves") / "halves.ipynb"
+    path.write_text(dump(book), encoding="utf-8")
+    assert check_notebook(path).problems[:2] == [
+        "Not answered: Two parts (1 of its 2 answer cells)",
+        "Not answered: Why?",
+    ]
+
+
+def test_check_says_whether_a_hand_in_is_complete(light, tmp_path, capsys):
     folder = shutil.copytree(light.release("light"), tmp_path / "mine")
     path = folder / "light.ipynb"
     status, said = check(path, capsys)
@@ -69,7 +101,7 @@ def test_check_says_whether_a_hand_in_is_whole(light, tmp_path, capsys):
 
     perfect_entry(light).write(folder / "entry.zip")
     status, said = check(path, capsys)
-    assert status == 0 and "light is whole" in said and "no claimed BER" in said
+    assert status == 0 and "light is complete" in said and "no claimed BER" in said
     status, said = check(path, capsys, "--grade")
     assert status == 2 and "only the instructor" in said
     status, said = check(shutil.copy(path, tmp_path), capsys)
@@ -262,7 +294,7 @@ def test_a_class_s_closing_cell_checks_and_costs_no_points(light, tmp_path, monk
     monkeypatch.chdir(tmp_path / "mine")
     exec(book["cells"][-1]["source"], {})
     said = capsys.readouterr().out
-    assert "light is whole" in said and "points" not in said
+    assert "light is complete" in said and "points" not in said
 
 
 @pytest.mark.slow

@@ -6,6 +6,8 @@ def _watch_cells() -> None:
     import contextlib
     import hashlib
     import json
+    import os
+    import re
     import sys
     from pathlib import Path
     from typing import Any
@@ -16,15 +18,43 @@ def _watch_cells() -> None:
     entry, record = Path("entry.zip").absolute(), Path("data", ".entry.json").absolute()
     code: dict[str, str] = {}
     written = [0]
+    blank = "raise NotImplementedError()"
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", "")).absolute()
+
+    def defined_above(name: str, failed_cell: str | None) -> bool:
+        """Decide whether a saved cell above the failed one defines this name, and has not run."""
+        definition = re.compile(rf"^(def {name}\(|class {name}\b|{name} = )", re.MULTILINE)
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            cells = json.loads(notebook.read_bytes())["cells"]
+            above = cells[: [cell["id"] for cell in cells].index(failed_cell)]
+            waiting = (c for c in above if c["cell_type"] == "code" and c["id"] not in code)
+            return any(definition.search("".join(cell["source"])) for cell in waiting)
+        return False
+
+    def advice(error: BaseException | None, info: Any) -> str:
+        """Return what to do about an error that comes from how a notebook is run."""
+        if isinstance(error, NameError) and "fslib" not in sys.modules:
+            return (
+                "Python has started afresh, so it does not know what the cells above define. "
+                "Choose Run → Run All Above Selected Cell, and then run this cell again."
+            )
+        if isinstance(error, NameError) and error.name:
+            if defined_above(error.name, getattr(info, "cell_id", None)):
+                return (
+                    f"A cell above defines {error.name}, but you have not run that cell yet. "
+                    "Run it, and then run this cell again."
+                )
+        elif isinstance(error, NotImplementedError) and blank in info.raw_cell:
+            return (
+                f"Python stopped at the line `{blank}`. Replace that line with your answer. To "
+                "skip this question, click the next cell and choose Run → Run Selected Cell and "
+                "All Below."
+            )
+        return ""
 
     def advise(result: Any) -> None:
-        """Explain the error that every cell gives after a restart, until the first has run."""
-        if isinstance(result.error_in_exec, NameError) and "fslib" not in sys.modules:
-            print(
-                "Python has started afresh, so it does not know what the cells above define. "
-                "Choose Run → Run All Above Selected Cell, and then run this cell again.",
-                file=sys.stderr,
-            )
+        if text := advice(result.error_in_exec, result.info):
+            print(text, file=sys.stderr)
 
     def entry_time() -> int:
         return entry.stat().st_mtime_ns if entry.is_file() else 0

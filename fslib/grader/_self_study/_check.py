@@ -1,6 +1,7 @@
 """Run a student's own notebook as the grader will, with the visible tests."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from fslib.grader._marking._attempt import Attempt
 from fslib.grader._marking._points import Marking
 from fslib.grader._marking._result import Case, Question
 from fslib.grader._release._manifest import Released, read_manifest
-from fslib.grader._release._master import Master, Notebook, Rule
+from fslib.grader._release._master import Master, Notebook, Rule, cell_id, role
 from fslib.grader._running._job import Job, run_job
 from fslib.grader._running._sandbox import isolation_problem
 from fslib.grader._self_study._entry import entry_warning
@@ -24,7 +25,7 @@ _MOST_NEIGHBOURS = 200
 
 @dataclass
 class Check:
-    """What the grader will see of a hand-in. It is whole when there are no ``problems``."""
+    """What the grader will see of a hand-in. It is complete if there are no ``problems``."""
 
     homework: str
     problems: list[str] = field(default_factory=list)
@@ -84,6 +85,7 @@ def _check_entry(path: Path, rules: list[Rule], released: Released, report: Chec
     if not (path.parent / ENTRY).is_file():
         report.problems.append(f"There is no {ENTRY} beside the notebook.")
         return
+    problems_before = len(report.problems)
     for rule in rules:
         name = rule.dataset
         try:
@@ -100,6 +102,23 @@ def _check_entry(path: Path, rules: list[Rule], released: Released, report: Chec
             report.problems.append(f"{ENTRY} has no test predictions for {name}.")
         elif entry[name].claimed_ber is None:
             report.notes.append(f"{ENTRY} states no claimed BER for {name}.")
+    if len(rules) > 1 and len(report.problems) > problems_before:
+        report.notes.append(
+            f"{ENTRY} holds only what you have added since you last ran `entry = Entry()`. After a "
+            "restart, run every cell that writes to it again."
+        )
+
+
+def _unanswered(attempt: Attempt, master: Master) -> list[str]:
+    """Return a line for each heading under which an answer is missing."""
+    answers = [cell_id(cell) for cell in master.release["cells"] if role(cell).get("solution")]
+    asked = Counter(master.headings[key] for key in answers)
+    blank = Counter(master.headings[key] for key in attempt.unanswered)
+    return [
+        f"Not answered: {heading}"
+        + (f" ({count} of its {asked[heading]} answer cells)" if count < asked[heading] else "")
+        for heading, count in blank.items()
+    ]
 
 
 def check_notebook(notebook: str | os.PathLike[str]) -> Check:
@@ -132,8 +151,7 @@ def check_notebook(notebook: str | os.PathLike[str]) -> Check:
     run = run_job(job)
     if "failure" in run:
         raise InputError(f"{path} could not be run: {run['failure']}")
-    for heading in dict.fromkeys(master.headings[key] for key in attempt.unanswered):
-        report.problems.append(f"Not answered: {heading}")
+    report.problems += _unanswered(attempt, master)
     for key in attempt.unsaved():
         report.notes.append(
             f"“{master.headings[key]}” has no saved output, and the grader will not run it. Run "

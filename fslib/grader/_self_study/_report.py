@@ -23,10 +23,14 @@ def check_lines(report: Check) -> Iterator[str]:
     yield from (f"Note: {note}" for note in report.notes)
     yield from (f"Problem: {problem}" for problem in report.problems)
     if report.problems:
-        yield f"{report.homework} is not whole yet."
+        yield (
+            f"{report.homework} is not complete yet. Solve the problems that are listed, "
+            "or hand in what you have for a part of the points."
+        )
     else:
         yield (
-            f"{report.homework} is whole. Hidden tests and the entry's BER are left to the grader."
+            f"{report.homework} is complete. This is not your grade, because the grader also uses "
+            "hidden tests."
         )
 
 
