@@ -119,26 +119,30 @@ def submit_latest(
         fate = "It is graded" if latest.account == account else "It is in originals/, not graded"
         flags.append(f"The account {account} handed in work under this student's id. {fate}.")
     earlier = [(a, unpack(store.original(sender[id(a)], a))[0]) for a in eligible[:-1]]
-    if not _notebooks(files):  # the student sent the entry that they had forgotten
-        for _, theirs in reversed(earlier):
-            if _notebooks(theirs):
-                rest = [item for item in theirs.items() if not (_zips([item[0]]) and _zips(files))]
-                files = storable([*files.items(), *((p, r) for p, r in rest if p not in files)])
-                notes.append("The last hand-in has no notebook, so the one before was used.")
-                break
+    sent = [*earlier, (latest, files)]
+    written = latest  # the hand-in that the notebook comes from
+    for attempt, theirs in reversed(earlier):
+        if _notebooks(files):
+            break
+        files = _joined(files, theirs)  # the later hand-ins only added an entry or a poster
+        if _notebooks(theirs):
+            written = attempt
+            notes.append("The last hand-in has no notebook, so the one before was used.")
     if len(releases) > 1 and earlier:
         older = _not_sent_again(files, [theirs for _, theirs in earlier], Recogniser(releases))
         files = storable([*files.items(), *older])
         notes += [f"{path.name} was taken from an earlier hand-in." for path, _ in older]
-    last_sender = sender[id(latest)]
-    others = {sender[id(a)]: theirs for a, theirs in earlier if sender[id(a)] != last_sender}
-    for name, theirs in reversed(others.items()):
+    author = sender[id(written)]
+    partners = [(sender[id(a)], theirs) for a, theirs in earlier if sender[id(a)] != author]
+    for _, theirs in reversed(partners):
         if not _notebooks(theirs):  # one member sent the notebook, and another the poster
-            rest = [item for item in theirs.items() if not (_zips([item[0]]) and _zips(files))]
-            files = storable([*files.items(), *((p, r) for p, r in rest if p not in files)])
-        elif not latest.chosen and not {theirs[p] for p in _notebooks(theirs)} <= _work(files):
+            files = _joined(files, theirs)
+    versions = {name: theirs for name, theirs in partners if _notebooks(theirs)}
+    for name, theirs in reversed(versions.items()):
+        differs = not {theirs[path] for path in _notebooks(theirs)} <= _work(files)
+        if differs and not (latest.chosen or written.chosen):
             flags.append(
-                f"{name} and {last_sender} handed in different work, and that of {last_sender} "
+                f"{name} and {author} handed in different work, and that of {author} "
                 f"counts. To grade the other, collect it again with --assign TEXT={owner}."
             )
     if not _zips(files) and any(_zips(theirs) for _, theirs in earlier):
@@ -152,22 +156,54 @@ def submit_latest(
         in_time = not deadlines.lateness(owner, None, untimed.latest).unknown
         return untimed if not timed or (cost(timed) and not untimed.time and in_time) else timed
 
+    def completed(part: Files) -> Attempt:
+        """Return the hand-in that dates files which may have come one by one: the last of them."""
+        dates = [first_sent(piece) for piece in _pieces(part, [theirs for _, theirs in sent])]
+        unknown = (a for a in dates if deadlines.lateness(owner, a.timestamp, a.latest).unknown)
+        order = [id(attempt) for attempt in eligible]
+        return next(unknown, None) or max(
+            dates, key=lambda a: (cost(a), order.index(id(a))), default=latest
+        )
+
     entry = {path: raw for path, raw in files.items() if takes_entry and _is_entry(path)}
-    timed = first_sent({path: raw for path, raw in files.items() if path not in entry} or files)
+    timed = completed({path: raw for path, raw in files.items() if path not in entry} or files)
+    entered = completed(entry) if entry else timed
+    replaced = [a for a, theirs in earlier if not _work(theirs) <= _work(files)]
+    with_notebook = [a for a, theirs in sent if _notebooks(theirs)]
+    with_entry = [a for a, theirs in sent if entry and any(map(_is_entry, theirs))]
     if latest is not attempts[-1]:
         notes.append("A later hand-in came too late to earn points, so this one counts.")
-    if any(cost(attempt) < cost(timed) for attempt in eligible):
+    if any(cost(a) < cost(timed) for a in replaced + with_notebook) or any(
+        cost(a) < cost(entered) for a in with_entry
+    ):
         flags.append("A late hand-in replaced an earlier one, which is in originals/.")
     if latest.late and not deadlines.due:
         flags.append("Canvas marks this as late, but course.toml gives the homework no due date.")
-    if earlier and not latest.time and latest.latest != IN_TIME and deadlines.due:
+    if replaced and not latest.time and latest.latest != IN_TIME and deadlines.due:
         flags.append("This replaced an earlier hand-in, at an unknown time.")
     receipt = {"original": latest.digest, "time": timed.time, "notes": notes, "flags": flags}
     if not timed.time:
         receipt["latest"] = timed.latest.isoformat()
-    if entry and (entered := first_sent(entry)) is not timed:
+    if entered is not timed:
         receipt |= {"entry_time": entered.time, "entry_latest": entered.latest.isoformat()}
     return store.submit(owner, files, timed.timestamp, receipt), flags
+
+
+def _joined(files: Files, older: Files) -> Files:
+    """Add the files of an older hand-in, except those that ``files`` have a newer version of."""
+    rest = [item for item in older.items() if not (_zips([item[0]]) and _zips(files))]
+    return storable([*files.items(), *((path, raw) for path, raw in rest if path not in files)])
+
+
+def _pieces(files: Files, hand_ins: list[Files]) -> list[Files]:
+    """Group files by the last of the hand-ins that held each of them."""
+    pieces = []
+    for theirs in reversed(hand_ins):
+        work = _work(theirs)
+        if piece := {path: raw for path, raw in files.items() if raw in work}:
+            pieces.append(piece)
+            files = {path: raw for path, raw in files.items() if path not in piece}
+    return pieces
 
 
 def _not_sent_again(
