@@ -1,15 +1,16 @@
 """Which of the hand-ins of a student, or of a team, counts."""
 
 import heapq
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import PurePosixPath
 
 from fslib.grader._course._deadlines import Deadlines
 from fslib.grader._course._times import IN_TIME
 from fslib.grader._intake._choosing import Notebook, Recogniser
 from fslib.grader._intake._store import Attempt, Store
-from fslib.grader._intake._submission import is_notebook
+from fslib.grader._intake._submission import is_entry, is_notebook
 from fslib.grader._intake._unpack import Files, storable, unpack
 
 
@@ -145,7 +146,7 @@ def submit_latest(
                 f"{name} and {author} handed in different work, and that of {author} "
                 f"counts. To grade the other, collect it again with --assign TEXT={owner}."
             )
-    if not _zips(files) and any(_zips(theirs) for _, theirs in earlier):
+    if not _entries(files) and any(_entries(theirs) for _, theirs in earlier):
         flags.append("An earlier hand-in had an entry, and this one has none.")
 
     def first_sent(part: Files) -> Attempt:
@@ -165,12 +166,12 @@ def submit_latest(
             dates, key=lambda a: (cost(a), order.index(id(a))), default=latest
         )
 
-    entry = {path: raw for path, raw in files.items() if takes_entry and _is_entry(path)}
+    entry = _entries(files) if takes_entry else {}
     timed = completed({path: raw for path, raw in files.items() if path not in entry} or files)
     entered = completed(entry) if entry else timed
     replaced = [a for a, theirs in earlier if not _work(theirs) <= _work(files)]
     with_notebook = [a for a, theirs in sent if _notebooks(theirs)]
-    with_entry = [a for a, theirs in sent if entry and any(map(_is_entry, theirs))]
+    with_entry = [a for a, theirs in sent if entry and _entries(theirs)]
     if latest is not attempts[-1]:
         notes.append("A later hand-in came too late to earn points, so this one counts.")
     if any(cost(a) < cost(timed) for a in replaced + with_notebook) or any(
@@ -191,8 +192,8 @@ def submit_latest(
 
 def _joined(files: Files, older: Files) -> Files:
     """Add the files of an older hand-in, except those that ``files`` have a newer version of."""
-    rest = [item for item in older.items() if not (_zips([item[0]]) and _zips(files))]
-    return storable([*files.items(), *((path, raw) for path, raw in rest if path not in files)])
+    outdated = {*files, *(_entries(older) if _entries(files) else ())}
+    return storable([*files.items(), *(item for item in older.items() if item[0] not in outdated)])
 
 
 def _pieces(files: Files, hand_ins: list[Files]) -> list[Files]:
@@ -223,12 +224,9 @@ def _notebooks(files: Files) -> list[PurePosixPath]:
     return [path for path in files if is_notebook(path.name)]
 
 
-def _zips(paths: Iterable[PurePosixPath]) -> bool:
-    return any(path.suffix.lower() == ".zip" for path in paths)
-
-
-def _is_entry(path: PurePosixPath) -> bool:
-    return path.suffix.lower() == ".zip" and "entry" in path.name.lower()
+def _entries(files: Files) -> Files:
+    """Return the files that the grader would take for an entry."""
+    return {path: raw for path, raw in files.items() if is_entry(path.name, partial(bytes, raw))}
 
 
 def _work(files: Files) -> set[bytes]:

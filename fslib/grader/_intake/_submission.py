@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -91,7 +91,7 @@ def read_submission(
     notebooks = [path for path in paths if is_notebook(path.name)]
     if len(notebooks) < len(releases):
         notebooks += [path for path in paths if path not in notebooks and _holds_cells(path)]
-    entries = [path for path in paths if path not in notebooks and _is_entry(path)]
+    entries = [p for p in paths if p not in notebooks and is_entry(p.name, p.read_bytes)]
     submission.extras = [path for path in paths if path not in notebooks + entries]
     if entries:
         entries.sort(key=lambda path: preference(path, ENTRY))
@@ -150,16 +150,16 @@ def _holds_cells(path: Path) -> bool:
         return False
 
 
-def _is_entry(path: Path) -> bool:
+def is_entry(name: str, read: Callable[[], bytes]) -> bool:
     """Go by the content, but let a damaged entry.zip through, so that its fault is reported."""
-    if path.name.lower() == ENTRY:
+    if name.lower() == ENTRY:
         return True
-    if ".zip" not in path.name.lower():
+    if ".zip" not in name.lower():
         return False
     try:
-        members = list_zip(path.read_bytes(), path.name, LIMITS)
+        members = list_zip(read(), name, LIMITS)
     except (InputError, OSError):
-        return "entry" in path.name.lower()
+        return "entry" in name.lower()
     return any(is_results(member.path.name) for member in members)
 
 

@@ -81,3 +81,17 @@ def test_a_poster_does_not_hide_who_sent_different_notebooks(tmp_path, sender, d
     folder, _, flags = collected(tmp_path, *hand_ins)
     assert (folder / "hw1.ipynb").read_bytes() == work("a")
     assert "bob and ann handed in different work, and that of ann counts" in flags
+
+
+@pytest.mark.parametrize(("early", "late"), [("time", "entry_time"), ("entry_time", "time")])
+def test_an_entry_has_its_own_time_whatever_its_name(tmp_path, early, late):
+    parts = {"time": NOTEBOOK, "entry_time": {"madelon.zip": ENTRY}}
+    _, receipt, _ = collected(tmp_path, ("ann", 1, parts[early]), ("bob", 7, parts[late]))
+    assert (day_of(receipt[early]), day_of(receipt[late])) == (1, 7)
+
+
+def test_a_zip_of_figures_does_not_push_out_the_entry(tmp_path):
+    figures = {"figures.zip": zipped({"curve.png": b"PNG"})}
+    folder, _, flags = collected(tmp_path, ("ann", 1, NOTEBOOK | FIRST_ENTRY), ("ann", 2, figures))
+    assert (folder / "entry.zip").read_bytes() == ENTRY
+    assert (folder / "figures.zip").exists() and not flags
