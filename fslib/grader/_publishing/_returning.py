@@ -128,7 +128,11 @@ def _platform(
     rubric, seen = course.homework(homework), platforms_of(store)
     platform = to or ("moodle" if worksheet else seen[0] if len(seen) == 1 else None)
     if platform not in _PLATFORMS:
-        raise InputError("Say which platform takes the feedback: --to moodle or --to canvas.")
+        raise InputError(
+            "Say which platform takes the feedback: --to moodle or --to canvas. If you use "
+            f"neither, send each student their own page, feedback/STUDENT/{homework}/"
+            f"{homework}.html. To bring those pages up to date, run: fslib course export {homework}"
+        )
     if platform == "canvas" and worksheet:
         raise InputError("--worksheet is for Moodle, not for Canvas.")
     if platform == "moodle" and not worksheet and (rubric.teams or "moodle" not in seen):

@@ -65,6 +65,14 @@ def points(page):
     return float(re.search(r'class="total">([\d.]+)', page)[1])
 
 
+def test_without_moodle_or_canvas_the_instructor_is_told_where_the_pages_are(tmp_path):
+    course = make_course(tmp_path / "course", roster=ROSTER)
+    download = {"HW1_a_attempt_2026-03-01-12-00-00_hw1.ipynb": work()}
+    collect(course, "hw1", write(tmp_path / "blackboard.zip", download))
+    with pytest.raises(InputError, match=r"feedback/STUDENT/hw1/hw1\.html"):
+        feedback_zip(course, "hw1")
+
+
 @pytest.mark.thorough
 def test_moodle_gets_each_finished_page_and_status_leads_there(tmp_path, capsys, monkeypatch):
     files = {
