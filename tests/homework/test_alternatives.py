@@ -5,6 +5,7 @@ from importlib import import_module
 from itertools import zip_longest
 
 import nbformat
+import numpy as np
 import pytest
 
 from fslib._core.content import content_folder
@@ -87,6 +88,17 @@ def test_an_unknown_alternative_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(InputError, match="hw1/none has no alternative 'other'"):
         init_course(tmp_path, homework=["hw1"], questions={"hw1/none": "other"})
     assert not list(tmp_path.iterdir())
+
+
+def test_tied_p_values_do_not_fill_a_list_that_is_cut_by_the_local_fdr():
+    """Words that occur once all have the same large p-value, with no gaps between them."""
+    names = {"np": np, "null_share": lambda p: 1.0}
+    for cell in cells_of(alternatives("hw6")["hw6/fdr"]["local"]):
+        if cell["id"] in ("q-values", "kept-at"):
+            exec("".join(cell["source"]), names)
+    p = np.concatenate([np.linspace(1e-9, 1e-6, 50), np.linspace(0.01, 0.3, 100), [0.32] * 5000])
+    # The windows of the first 40 hold only tiny p-values. Four rates of 1 fit in too: 4/44 < 0.1.
+    assert np.flatnonzero(names["kept_at"](p, 0.1)).tolist() == list(range(44))
 
 
 @pytest.mark.thorough
