@@ -66,6 +66,13 @@ def drop_foreign_links(app, what, name, item, options, lines):
     lines[:] = [re.sub(r":(?:ref|term):`([^`<]+?)\s*(?:<[^`]*>)?`", r"\1", line) for line in lines]
 
 
+def join_names(app, what, name, item, options, lines):
+    """Keep attributes that share a description together; Sphinx reads a first word as a type."""
+    for i, line in enumerate(lines):
+        if field := re.match(r"\s*:(?:ivar|vartype) [^:]+:", line):
+            lines[i] = field[0].replace(", ", ",") + line[field.end() :]
+
+
 def skip_routing(app, what, name, item, skip, options):
     """Leave out the methods that scikit-learn adds to every estimator for routing metadata."""
     return True if re.fullmatch(r"set_\w+_request|get_metadata_routing", name) else None
@@ -88,6 +95,7 @@ def setup(app):
     app.connect("builder-inited", gather)
     app.connect("autodoc-process-docstring", keep_bars, priority=400)  # before Napoleon
     app.connect("autodoc-process-docstring", drop_foreign_links)
+    app.connect("autodoc-process-docstring", join_names, priority=600)  # after Napoleon
     app.connect("autodoc-skip-member", skip_routing)
     app.connect("doctree-read", link_deck)
     app.connect("build-finished", write_decks)

@@ -98,10 +98,10 @@ class ScalingFactors(MetaEstimatorMixin, EmbeddedRanker):
         The final :math:`\sigma`.
     support_, order_ : ndarray of shape (n_features,)
         Among equal factors, the one that was larger along the way comes first.
-    sigma_path_, objectives_ : ndarray of shapes (n_iter_ + 1, n_features) and (n_iter_ + 1,)
+    sigma_path_, objectives_ : ndarray of shapes (n_steps + 1, n_features) and (n_steps + 1,)
         :math:`\sigma` and :math:`G` at the start and after each step.
     n_iter_ : int
-        The number of steps taken.
+        The number of steps taken, ``n_steps``.
 
     Notes
     -----

@@ -72,7 +72,7 @@ class InvariantResult:
     rejected : bool
         True if no subset was accepted. The data then contradicts the method's assumptions, and
         ``causes`` is empty because nothing can be concluded.
-    target : name
+    target : str or int
     features : tuple of names
         The columns that were tried. Constant columns are not among them.
     alpha : float
@@ -140,9 +140,9 @@ def invariant_prediction(
     ----------
     data : DataFrame, array or sparse matrix
         The target, and up to 20 features. The time doubles with each feature.
-    target : name
+    target : str or int
         The target's column, which must hold a measurement. For an array, this is its index.
-    environments : name, or array of shape (n_examples,)
+    environments : str, int, or array of shape (n_examples,)
         The column that says where each row comes from, or one label for each row. Labels may be
         text. There must be at least two environments, each with at least 5 rows.
     alpha : float
