@@ -21,9 +21,11 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=_list)
 
     parser = actions.add_parser("fetch", help="download originals and verify their checksums")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="as in 'fslib data list'")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a name from 'fslib data list'")
     parser.add_argument("--all", action="store_true", help="every data set (about 135 MB)")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="where to (default: the cache)")
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="the folder to download into (default: the cache)"
+    )
     parser.add_argument(
         "--mirror", metavar="URL", help="download from URL/NAME/FILE (default: $FSLIB_MIRROR)"
     )

@@ -18,16 +18,20 @@ def register(commands: Any) -> None:
         "the real data, and open the start page in JupyterLab.",
     )
     parser.add_argument(
-        "folder", nargs="?", type=Path, metavar="DIR", help="default: this lab, else fslib-lab"
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="your copy of the course (default: the one that you are in, or else fslib-lab)",
     )
     parser.add_argument(
         "--copy-only", action="store_true", help="do not download, and do not start JupyterLab"
     )
     parser.add_argument("--no-browser", action="store_true", help="only print JupyterLab's address")
-    parser.add_argument("--port", type=int, default=8888, help="default: 8888, or the next free")
     parser.add_argument(
-        "--hub", action="store_true", help="for JupyterHub's Spawner.cmd: be the user's server"
+        "--port", type=int, default=8888, help="the port (default: 8888, or the next free one)"
     )
+    parser.add_argument("--hub", action="store_true", help="run as a user's server on a JupyterHub")
     parser.set_defaults(run=_run)
 
 

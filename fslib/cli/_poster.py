@@ -25,7 +25,9 @@ A picture of your own goes on a line by itself: ![A caption](figure.png) -->
 def register(commands: Any) -> None:
     """Add the command."""
     parser = commands.add_parser("poster", help="make an A1 poster from a journal of experiments")
-    parser.add_argument("journal", type=Path, metavar="JOURNAL", help="such as journal.jsonl")
+    parser.add_argument(
+        "journal", type=Path, metavar="JOURNAL", help="the journal, such as journal.jsonl"
+    )
     parser.add_argument(
         "--text",
         type=Path,

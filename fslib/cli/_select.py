@@ -36,7 +36,11 @@ def register(commands: Any) -> None:
     )
 
     add = parser.add_argument_group("reading the table").add_argument
-    add("--task", choices=("classes", "regression"), help="default: judged from the target")
+    add(
+        "--task",
+        choices=("classes", "regression"),
+        help="the kind of target (default: judged from its values)",
+    )
     add("--groups", metavar="COLUMN", help="rows with the same value stay in one fold")
     for option, metavar, purpose in (
         ("--drop", "COLUMN", "leave this column out"),
@@ -45,9 +49,18 @@ def register(commands: Any) -> None:
         ("--missing", "TEXT", "a further text that means a missing value, such as -999"),
     ):
         add(option, metavar=metavar, action="append", default=[], help=f"{purpose} (repeatable)")
-    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help="the decimal mark, which is a point or a comma",
+    )
     add("--encoding", metavar="NAME", help="the encoding of a text file, such as cp1250 or gbk")
-    add("--sheet", metavar="NAME", help="default: the largest worksheet that has the target")
+    add(
+        "--sheet",
+        metavar="NAME",
+        help="the worksheet to read (default: the largest that has the target)",
+    )
 
     add = parser.add_argument_group("the comparison").add_argument
     add(
@@ -56,10 +69,27 @@ def register(commands: Any) -> None:
         help="some of correlation, information, mrmr, gram_schmidt, relieff, rfe (default: all)",
     )
     add("--n-features", metavar="N", type=int, help="select exactly N features")
-    add("--max-features", metavar="N", type=int, default=50, help="try up to N (default: 50)")
-    add("--folds", metavar="N", type=int, default=5, help="outer folds, 3 to 10 (default: 5)")
+    add(
+        "--max-features",
+        metavar="N",
+        type=int,
+        default=50,
+        help="try at most N features (default: 50)",
+    )
+    add(
+        "--folds",
+        metavar="N",
+        type=int,
+        default=5,
+        help="the number of outer folds, from 3 to 10 (default: 5)",
+    )
     add("--seed", metavar="N", type=int, default=0, help="the seed of the folds (default: 0)")
-    add("--jobs", metavar="N", type=int, help="processes; -1 is one a core (default: 1)")
+    add(
+        "--jobs",
+        metavar="N",
+        type=int,
+        help="the number of processes, or -1 for one on each core (default: 1)",
+    )
     parser.set_defaults(run=run)
 
 

@@ -14,7 +14,7 @@ def register(commands: Any) -> None:
         "lectures",
         nargs="*",
         metavar="NUMBER",
-        help="such as 3 or P1, or the path of your own notebook (default: the whole course)",
+        help="a lecture, such as 3 or P1, or the path of your own notebook (default: all lectures)",
     )
     parser.add_argument(
         "-o",

@@ -131,7 +131,7 @@ def _report(wrong: np.ndarray, mine: np.ndarray, right: np.ndarray, what: str) -
         f"{x:.7g}" if isinstance(x, float | complex) else repr(x)
         for x in (mine.item(at), right.item(at))
     )
-    if mine.ndim == 0:
+    if mine.size == 1:
         raise AssertionError(f"{what} is {found}, but should be {wanted}.")
     raise AssertionError(
         f"{what} is wrong in {np.sum(wrong)} of {mine.size} places. "
