@@ -13,6 +13,8 @@ from fslib.grader._intake._store import Attempt, Store
 from fslib.grader._intake._submission import is_entry, is_notebook
 from fslib.grader._intake._unpack import Files, storable, unpack
 
+_POSTER_FORMATS = (".pdf", ".png", ".svg", ".jpg", ".jpeg", ".pptx", ".odp", ".key")
+
 
 def add_attempt(
     store: Store,
@@ -146,8 +148,11 @@ def submit_latest(
                 f"{name} and {author} handed in different work, and that of {author} "
                 f"counts. To grade the other, collect it again with --assign TEXT={owner}."
             )
-    if not _entries(files) and any(_entries(theirs) for _, theirs in earlier):
-        flags.append("An earlier hand-in had an entry, and this one has none.")
+    for kind in (_entries, _posters):  # a corrected notebook does not withdraw the other parts
+        if not kind(files):
+            part = next(filter(None, (kind(theirs) for _, theirs in reversed(earlier))), {})
+            files = _joined(files, part)
+            notes += [f"{path.name} was taken from an earlier hand-in." for path in part]
 
     def first_sent(part: Files) -> Attempt:
         """Return the hand-in that dates some files. Work sent twice is as early as it can be."""
@@ -227,6 +232,14 @@ def _notebooks(files: Files) -> list[PurePosixPath]:
 def _entries(files: Files) -> Files:
     """Return the files that the grader would take for an entry."""
     return {path: raw for path, raw in files.items() if is_entry(path.name, partial(bytes, raw))}
+
+
+def _posters(files: Files) -> Files:
+    return {
+        path: raw
+        for path, raw in files.items()
+        if "poster" in path.stem.lower() and path.suffix.lower() in _POSTER_FORMATS
+    }
 
 
 def _work(files: Files) -> set[bytes]:

@@ -202,12 +202,13 @@ def test_without_times_the_last_collected_counts_but_an_old_archive_does_not(cou
     assert marks(course) == {"s03": "a"}
 
 
-def test_an_entry_is_not_lost_without_a_word(course):
+def test_an_entry_is_not_lost(course):
     run(course, {"s03/hw1.ipynb": work("a"), "s03/entry.zip": ENTRY}, "first.zip")
     run(course, {"s03/poster.pdf": b"x"}, "second.zip")
     assert marks(course) == {"s03": "a"} and handed(course, "s03").entry_file
     run(course, {"s03/hw1.ipynb": work("b")}, "third.zip")
-    assert "had an entry, and this one has none" in handed(course, "s03").flags[0]
+    assert marks(course) == {"s03": "b"} and handed(course, "s03").entry_file
+    assert "entry.zip was taken from an earlier hand-in." in handed(course, "s03").notes
 
 
 def test_deleting_an_unmatched_copy_dismisses_it(course):

@@ -48,6 +48,23 @@ def test_a_poster_does_not_push_out_the_entry_that_came_before_it(tmp_path, send
     assert not flags
 
 
+@pytest.mark.parametrize("sender", ["ann", "bob"])
+@pytest.mark.parametrize("first", [{}, NOTEBOOK], ids=["without-notebook", "with-notebook"])
+def test_a_corrected_notebook_keeps_the_latest_entry_and_the_poster(tmp_path, sender, first):
+    hand_ins = ("ann", 1, first | FIRST_ENTRY | POSTER), ("ann", 2, first | SECOND_ENTRY)
+    corrected = {"hw1.ipynb": work("b")}
+    folder, receipt, _ = collected(tmp_path, *hand_ins, (sender, 7, corrected))
+    for name, content in (corrected | SECOND_ENTRY | POSTER).items():
+        assert (folder / name).read_bytes() == content
+    assert (day_of(receipt["time"]), day_of(receipt["entry_time"])) == (7, 2)
+
+
+def test_a_new_poster_replaces_the_old_one_whatever_its_name(tmp_path):
+    new = NOTEBOOK | {"Poster_final.png": b"PNG"}
+    folder, _, _ = collected(tmp_path, ("ann", 1, NOTEBOOK | POSTER), ("ann", 2, new))
+    assert (folder / "Poster_final.png").exists() and not (folder / "poster.pdf").exists()
+
+
 def test_all_that_a_partner_sent_is_joined_to_the_notebook(tmp_path):
     hand_ins = ("bob", 1, FIRST_ENTRY), ("bob", 2, SECOND_ENTRY), ("bob", 3, POSTER)
     folder, _, flags = collected(tmp_path, *hand_ins, ("ann", 4, NOTEBOOK))
