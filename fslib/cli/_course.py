@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fslib.cli._options import add_course_option
+
 if TYPE_CHECKING:
     from fslib.grader import Course, Result
 
@@ -33,13 +35,7 @@ def register(commands: Any) -> None:
     def add(name: str, run: Any, text: str, nargs: str | None = None) -> Any:
         step = steps.add_parser(name, help=text, description=f"{text.capitalize()}.")
         step.add_argument("homework", nargs=nargs, help="the homework's name, such as hw5")
-        step.add_argument(
-            "--course",
-            type=Path,
-            default=".",
-            metavar="DIR",
-            help="the course folder (default: here)",
-        )
+        add_course_option(step)
         step.set_defaults(run=run)
         return step
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from fslib.cli._options import add_course_option
 from fslib.errors import InputError
 
 _SHOWN = 20
@@ -107,13 +108,7 @@ def register(course_commands: Any) -> None:
         parser.add_argument(
             "--encoding", help="the encoding of a table that is not Unicode, such as cp1250"
         )
-        parser.add_argument(
-            "--course",
-            type=Path,
-            default=Path(),
-            metavar="DIR",
-            help="the course folder (default: here)",
-        )
+        add_course_option(parser)
 
 
 def _collect(args: argparse.Namespace) -> None:

@@ -1,8 +1,9 @@
 """``fslib course history`` and ``fslib course adjust``: an appeal, or one member's own share."""
 
 import argparse
-from pathlib import Path
 from typing import Any
+
+from fslib.cli._options import add_course_option
 
 
 def register(course_commands: Any) -> None:
@@ -24,13 +25,7 @@ def register(course_commands: Any) -> None:
     for parser, run in ((history, _history), (adjust, _adjust)):
         parser.add_argument("homework", help="the homework's name, such as hw1")
         parser.add_argument("student", help="the id of a student or a team")
-        parser.add_argument(
-            "--course",
-            type=Path,
-            default=Path(),
-            metavar="DIR",
-            help="the course folder (default: here)",
-        )
+        add_course_option(parser)
         parser.set_defaults(run=run)
     adjust.add_argument(
         "points", type=float, help="such as 2 or -1.5. With 0, only the decision is recorded"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fslib._core.reading.cells import some
 from fslib.cli._course import printable
+from fslib.cli._options import add_course_option
 from fslib.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,13 +33,7 @@ def register(course_commands: Any) -> None:
 
     def add(name: str, run: Any, text: str) -> Any:
         step = course_commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
-        step.add_argument(
-            "--course",
-            type=Path,
-            default=".",
-            metavar="DIR",
-            help="the course folder (default: here)",
-        )
+        add_course_option(step)
         step.set_defaults(run=run)
         return step
 

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from fslib.cli._options import add_course_option
+
 
 def register(steps: Any) -> None:
     """Add the commands."""
@@ -34,9 +36,7 @@ def register(steps: Any) -> None:
     kit.add_argument(
         "--homework", nargs="*", metavar="NAME", help="put in only these (default: all released)"
     )
-    kit.add_argument(
-        "--course", type=Path, default=".", metavar="DIR", help="the course folder (default: here)"
-    )
+    add_course_option(kit)
     kit.set_defaults(run=_kit)
 
 
