@@ -104,8 +104,8 @@ def _check_entry(path: Path, rules: list[Rule], released: Released, report: Chec
             report.notes.append(f"{ENTRY} states no claimed BER for {name}.")
     if len(rules) > 1 and len(report.problems) > problems_before:
         report.notes.append(
-            f"{ENTRY} holds only what you have added since you last ran `entry = Entry()`. After a "
-            "restart, run every cell that writes to it again."
+            f"{ENTRY} has several parts. To add or change one, run the cell that writes it. After "
+            "a restart, first run the cells that it needs."
         )
 
 
