@@ -91,6 +91,7 @@ def test_check_says_whether_a_hand_in_is_complete(light, tmp_path, capsys):
     assert status == 1
     for words in ("Not answered: The mean", "Not answered: Why?", "no entry.zip", "tests fail"):
         assert words in said
+    assert "Visible tests fail in “The mean”, “The spread”." in said
 
     path.write_text(dump(answered(light)), encoding="utf-8")
     other = toy_task()

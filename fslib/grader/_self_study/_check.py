@@ -161,9 +161,10 @@ def check_notebook(notebook: str | os.PathLike[str]) -> Check:
     report.problems += marking.errors
     report.questions = [q for q in marking.questions.values() if q.kind == "test"]
     mention_loops(report.questions)
-    failing = [q.id for q in report.questions if q.message or not all(c.passed for c in q.cases)]
+    failing = [q for q in report.questions if q.message or not all(c.passed for c in q.cases)]
     if failing:
-        report.problems.append(f"Visible tests fail in: {', '.join(failing)}.")
+        titles = dict.fromkeys(f"“{question.title}”" for question in failing)
+        report.problems.append(f"Visible tests fail in {', '.join(titles)}.")
     if entries:
         _check_entry(path, entries, released, report)
         report.notes += filter(None, [entry_warning(path, repaired, master)])
