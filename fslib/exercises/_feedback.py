@@ -35,7 +35,9 @@ def fold(summary: str, body: str) -> str:
 
 
 def _code(text: str) -> str:
-    return f'<pre style="white-space:pre-wrap;margin:.4em 0">{html.escape(text)}</pre>'
+    # JupyterLab would break a long line inside a name or a number.
+    style = "white-space:pre-wrap;word-break:normal;margin:.4em 0"
+    return f'<pre style="{style}">{html.escape(text)}</pre>'
 
 
 @dataclass(frozen=True, repr=False)

@@ -49,6 +49,11 @@ def test_a_result_stays_text():
     assert "<script>" not in page
 
 
+def test_a_long_line_is_not_broken_inside_a_number():
+    page = Lesson(0).check("balanced_error", lambda y, guess: 2.0)._repr_html_()
+    assert page.count("<pre") == page.count("word-break:normal") > 0
+
+
 def test_unknown_names():
     with pytest.raises(InputError, match=r"only .*top_features"):
         Lesson(0).check("top", len)

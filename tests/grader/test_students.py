@@ -32,7 +32,7 @@ from fslib.grader._release._assignment import Assignment
 from fslib.grader._release._closing import with_closing_cell
 from fslib.grader._release._master import dump
 from fslib.grader._running import _sandbox
-from fslib.grader._self_study import _versions
+from fslib.grader._self_study import _here, _versions
 from tests.grader.helpers import (
     LIGHT,
     add_homework,
@@ -296,6 +296,7 @@ def test_a_class_s_closing_cell_checks_and_costs_no_points(light, tmp_path, monk
     exec(book["cells"][-1]["source"], {})
     said = capsys.readouterr().out
     assert "light is complete" in said and "points" not in said
+    assert "word-break:normal" in _here._checked(Path("light.ipynb"))[1]
 
 
 @pytest.mark.slow

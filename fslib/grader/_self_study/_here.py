@@ -120,7 +120,8 @@ def _checked(path: Path) -> tuple[str, str]:
 
     *lines, verdict = check_lines(check_notebook(path))
     text = "\n".join(lines)
-    html = f'<p><b>{escape(verdict)}</b></p><pre style="white-space:pre-wrap">{escape(text)}</pre>'
+    style = "white-space:pre-wrap;word-break:normal"  # JupyterLab would break inside words
+    html = f'<p><b>{escape(verdict)}</b></p><pre style="{style}">{escape(text)}</pre>'
     return f"{text}\n{verdict}", html
 
 
