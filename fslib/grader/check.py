@@ -277,18 +277,22 @@ def entry(name: str, path: str | os.PathLike[str] = "entry.zip") -> None:
     """
     from fslib.challenge import Entry
     from fslib.datasets import load
+    from fslib.errors import InputError
 
-    with case(f"{path} holds an entry for {name.upper()}"):
+    with case(f"the predictions for {name.upper()} in {path}"):
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             raise AssertionError("nbgrader cannot score an entry. Run: fslib course grade")
         if not Path(path).is_file():
             raise AssertionError("There is no such file yet.")
-        written = Entry.read(path)
-        written.check(load(name, source="course"))
+        try:
+            written = Entry.read(path)
+            written.check(load(name, source="course"))
+        except InputError as error:
+            raise AssertionError(str(error)) from None
         if "test" not in written[name].labels:
-            raise AssertionError("It has no predictions for the test examples.")
+            raise AssertionError("There are none for the test examples.")
         if written[name].claimed_ber is None:
-            raise AssertionError("It can be scored, but states no claimed_ber.")
+            raise AssertionError("They can be scored, but the entry states no claimed_ber.")
 
 
 def selection(name: str, path: str | os.PathLike[str] = "entry.zip") -> None:
@@ -302,7 +306,7 @@ def selection(name: str, path: str | os.PathLike[str] = "entry.zip") -> None:
     from fslib.errors import InputError
     from fslib.grader._release._manifest import MANIFEST, read_manifest
 
-    with case(f"{path} holds a selection for {name.upper()}"):
+    with case(f"the selection for {name.upper()} in {path}"):
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             raise AssertionError("nbgrader cannot score a selection. Run: fslib course grade")
         if not Path(path).is_file():

@@ -22,11 +22,11 @@ _NOTES = {
     "elsewhere": "Answer cells were missing, but their code is in other cells",
 }
 _FLAGS = {
-    "undone": "The student changed code in read-only cells, and the answers may depend on that",
-    "written": "The student added text to read-only cells, which may be an answer",
+    "undone": "Code in read-only cells was changed, and the answers may depend on that",
+    "written": "Text that may be an answer was added to read-only cells",
     "guessed": "Several cells could be these answers; the first was taken",
     "lost": "Answer cells were missing and count as blank",
-    "beside": "Written answers are blank, but the student added text just below",
+    "beside": "Written answers are blank, but there is added text just below",
 }
 
 
