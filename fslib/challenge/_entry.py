@@ -187,6 +187,23 @@ class Entry(Mapping[str, Predictions]):
         self._selections[task.name] = Selection.of(task, columns)
         return self
 
+    def update(self, other: "Entry") -> "Entry":
+        """Take over the predictions and the selections of another entry.
+
+        Parameters
+        ----------
+        other : Entry
+            Each of its parts replaces the same part of this entry. All other parts stay.
+
+        Returns
+        -------
+        Entry
+            This entry.
+        """
+        self._parts |= other._parts
+        self._selections |= other._selections
+        return self
+
     @property
     def selected(self) -> list[str]:
         """The data sets for which the entry has a selection."""

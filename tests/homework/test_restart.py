@@ -52,20 +52,28 @@ def test_each_part_survives_a_restart(name, task):
     np.testing.assert_allclose(part.labels["test"] * part.confidences["test"], outputs, rtol=1e-4)
 
 
-def test_the_project_keeps_its_lists_after_a_restart(task):
+def test_the_project_keeps_every_part_after_a_restart(task):
+    tasks = {"madelon": task, "arcene": load("arcene", source="replica")}
+
+    def entry_of(*trials):
+        entry = Entry()
+        for name, claim in trials:
+            entry.add_predictions(tasks[name], test=tasks[name].y_test, claimed_ber=claim)
+        return entry
+
     def write(final, chosen):
-        predictions = Entry().add_predictions(task, test=task.y_test)
         run(
             ast.parse("from pathlib import Path").body + cell_that_starts_the_entry("project"),
             Entry=Entry,
-            load=lambda name, source: task,
-            journal=SimpleNamespace(entry=lambda *trials: predictions),
-            final=final,
+            load=lambda name, source: tasks[name],
+            journal=SimpleNamespace(entry=entry_of),
+            final={name: (name, claim) for name, claim in final.items()},
             chosen=chosen,
         )
         entry = Entry.read("entry.zip")
-        return list(entry), sorted(entry.selection(task))
+        return {name: entry[name].claimed_ber for name in entry}, sorted(entry.selection(task))
 
-    assert write({}, {task.name: [7, 0]}) == ([], [0, 7])
-    assert write({task.name: 1}, {}) == ([task.name], [0, 7])
-    assert write({}, {task.name: [2]}) == ([task.name], [2])
+    assert write({}, {"madelon": [7, 0]}) == ({}, [0, 7])
+    assert write({"madelon": 0.1}, {}) == ({"madelon": 0.1}, [0, 7])
+    assert write({"arcene": 0.2}, {"madelon": [2]}) == ({"madelon": 0.1, "arcene": 0.2}, [2])
+    assert write({"madelon": 0.3}, {}) == ({"madelon": 0.3, "arcene": 0.2}, [2])
