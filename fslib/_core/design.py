@@ -46,7 +46,8 @@ def clip_outliers(X: Floats) -> Floats:
     reach = np.where(high > low, 1.5 * (high - low), np.inf)
     least = np.where(rising[:tail] >= low - reach, rising[:tail], low).min(axis=0)
     greatest = np.where(rising[-tail:] <= high + reach, rising[-tail:], high).max(axis=0)
-    return np.clip(X, least, greatest)
+    clipped = np.maximum(X, least)  # np.clip is slow when each column has its own bounds
+    return np.minimum(clipped, greatest, out=clipped)
 
 
 def standardised(X: Floats) -> Floats:

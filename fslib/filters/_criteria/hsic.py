@@ -3,7 +3,7 @@
 The fast form never builds an m × m kernel matrix. A Gaussian is a weighted sum of waves,
 exp(−d²/2) = Σₖ wₖ cos(kωd), so the kernel matrix of a feature x is Σₖ wₖ zᵏ (zᵏ)* with
 z = exp(iωx). If the target's centred kernel matrix is FFᵀ, then HSIC = Σₖ wₖ ‖Fᵀzᵏ‖² / m².
-About 20 waves make this exact up to rounding.
+About 16 waves give the first nine or ten digits.
 """
 
 import numpy as np
@@ -15,8 +15,10 @@ from fslib._core.types import Array, Floats, Matrix
 from fslib.filters._shared.columns import by_column, shifted, slices
 from fslib.filters._shared.target import Target
 
-#: Beyond this many standard deviations, a Gaussian is smaller than the rounding errors.
-REACH = 8.5
+#: Terms that are smaller than this share of the largest are left out.
+NEGLIGIBLE = 1e-12
+#: Beyond this many standard deviations, a Gaussian is about that small.
+REACH = 7.2
 
 
 def gaussian_kernel(x: Floats) -> Floats:
@@ -90,7 +92,7 @@ def target_factor(target: Target) -> Floats:
     factor = np.hstack([wave(angles) * np.sqrt(weights.T) for wave in (np.cos, np.sin)])
     factor -= target.sizes @ factor / len(target.codes)
     strengths, directions = np.linalg.eigh(factor.T @ factor)
-    return factor @ directions[:, strengths > 1e-15 * strengths[-1]][:, ::-1]
+    return factor @ directions[:, strengths > NEGLIGIBLE * strengths[-1]][:, ::-1]
 
 
 def _on_circle(angles: Floats) -> Array:
@@ -118,19 +120,20 @@ def fast_hsic(X: Matrix, F: Floats) -> Floats:
         else:
             z = _on_circle(piece * omega)
         power = z.copy()
-        for weight in weights:
-            # A weak wave needs only the strong directions of the target, which come first.
-            rank = np.flatnonzero(strengths * weight.max() > 1e-16 * strengths.max())
-            if not len(rank):
+        # A weak wave needs only the strong directions of the target, which come first. Each column
+        # decides this alone, so that two copies of a feature get the same score in any piece.
+        matters = strengths[:, None] * weights[:, None] > NEGLIGIBLE * strengths.max()
+        ranks = np.max(matters.any(axis=2) * np.arange(1, len(strengths) + 1), axis=1)
+        for weight, rank in zip(weights[:, None] * matters, ranks, strict=True):
+            if not rank:
                 break
-            needed = rows[: (rank[-1] + 1) * n_targets]
+            needed = rows[: rank * n_targets]
             if sparse.issparse(X):  # F is centred, so subtracting 1 changes only the storage
                 piece.data = power - 1
                 sums = np.ascontiguousarray(needed @ piece).view(float)
             else:
                 sums = needed @ power.view(float)
-            sums = sums.reshape(-1, n_targets, sums.shape[1])
-            squares = np.einsum("rtj,rtj->tj", sums, sums)
-            result[:, part] += weight * (squares[:, ::2] + squares[:, 1::2])
+            squares = (sums[:, ::2] ** 2 + sums[:, 1::2] ** 2).reshape(rank, n_targets, -1)
+            result[:, part] += np.einsum("rtj,rj->tj", squares, weight[:rank])
             power *= z
     return result / m**2
