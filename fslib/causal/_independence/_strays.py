@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fslib._core.reading.cells import some
 from fslib._core.strays import ordinary_reach
 from fslib._core.types import Array, Floats
 from fslib.causal._independence._table import FEW_VALUES, Table
@@ -42,10 +43,8 @@ def stray_rows(table: Table, n_values: Array, environments: Array | None = None)
         marked = np.bincount(codes, stray)
         distances[((marked > 1) & (2 * marked > sizes))[codes]] = 0
     stray = distances > np.sort(distances)[-1 - m // 20]
-    if len(rows := np.flatnonzero(stray)):
-        named = ", ".join(map(str, rows[:5])) + (
-            f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-        )
+    if stray.any():
+        named = some(np.flatnonzero(stray).tolist(), 5)
         warnings.warn(
             f"These rows, counted from 0, are left out: {named}. Each holds a value so far from "
             "the others that it would decide the correlations of its column. If such values are "

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LassoLarsIC
 
+from fslib._core.reading.cells import some
 from fslib._core.types import Floats, Matrix
 from fslib.causal._discovery._checks import check_alpha
 from fslib.causal._graph import Edge, Graph, line
 from fslib.causal._independence._table import as_table
 from fslib.causal._linear._ges import best_class
-from fslib.causal._linear._measurements import as_measurements, check_coded, check_table, some_names
+from fslib.causal._linear._measurements import as_measurements, check_coded, check_table
 from fslib.causal._steps import Name, name_key
 
 MAX_VARIABLES = 100
@@ -142,7 +143,7 @@ def lingam(data: Matrix, *, alpha: float = 0.01) -> LingamResult:
     guessed = {edge for edge in weights if gaussian.issuperset(edge)}
     if doubtful := {name for edge in guessed for name in edge}:
         warnings.warn(
-            f"The noise of {some_names(sorted(doubtful, key=name_key))} cannot be told from "
+            f"The noise of {some(sorted(doubtful, key=name_key), 5)} cannot be told from "
             "Gaussian noise, so LiNGAM leaves the edges between them without a direction. More "
             "examples may help. For Gaussian data, use ges or pc.",
             stacklevel=2,

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fslib._core.reading.cells import some
 from fslib._core.types import Array, Floats
 from fslib.causal._discovery._checks import describe_redundant
 from fslib.causal._independence._correlations import Correlations
 from fslib.causal._independence._strays import stray_rows
 from fslib.causal._independence._table import Table
-from fslib.causal._steps import Name, listed, name_key
+from fslib.causal._steps import Name, name_key
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,6 @@ class Measurements:
         return self.rows @ self.rows.T / self.rows.shape[1]
 
 
-def some_names(names: list[Name]) -> str:
-    """List the first few names, for a message."""
-    return listed(map(repr, names[:5])) + (f" and {len(names) - 5} more" if names[5:] else "")
-
-
 def check_table(table: Table, method: str, max_columns: int) -> None:
     """Refuse a table with text, too many columns or too few rows."""
     m, n = table.values.shape
@@ -49,7 +45,7 @@ def check_table(table: Table, method: str, max_columns: int) -> None:
     if text := [table.names[column] for column in sorted(table.text)]:
         raise ValueError(
             f"{method} needs numbers, but these columns hold text, dates or categories: "
-            f"{some_names(text)}. Convert or drop them, or use pc, which accepts categories."
+            f"{some(text, 5)}. Convert or drop them, or use pc, which accepts categories."
         )
     if m < (needed := max(10, 2 * n)):
         raise ValueError(
@@ -97,7 +93,7 @@ def check_coded(columns: Measurements, method: str) -> None:
             "looks like categories. Use pc, which has tests for categories."
         )
     warnings.warn(
-        f"These columns look like categories: {some_names(columns.coded)}. {method} reads their "
+        f"These columns look like categories: {some(columns.coded, 5)}. {method} reads their "
         "values as measurements, so their edges may be wrong. pc has tests for categories.",
         stacklevel=3,
     )

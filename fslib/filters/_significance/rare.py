@@ -7,11 +7,12 @@ only whether the examples with another value differ in their target from the res
 import numpy as np
 from scipy import sparse, stats
 
+from fslib._core.matrices import dense
 from fslib._core.types import Array, Floats, Matrix
+from fslib.filters._shared.columns import slices
 from fslib.filters._shared.target import Target
 
 _MOST_UNUSUAL = 0.2
-_BLOCK = 2**22  # numbers that are made dense at once
 
 
 def rare_p_values(X: Matrix, target: Target) -> Floats:
@@ -41,10 +42,9 @@ def _sums_over_unusual(X: Matrix, summands: Floats) -> tuple[Floats, Floats]:
         X = X.tocsc()
         sums = (X != 0).T @ summands
         unknown = np.flatnonzero(sums[:, 0] > m / 2)
-    width = max(1, _BLOCK // m)
-    for start in range(0, len(unknown), width):
-        columns = unknown[start : start + width]
-        block = X[:, columns].toarray() if sparse.issparse(X) else X[:, columns]
+    for part in slices(len(unknown), m):
+        columns = unknown[part]
+        block = dense(X[:, columns])
         sums[columns] = (block != np.partition(block, m // 2, axis=0)[m // 2]).T @ summands
     return sums[:, 0], sums[:, 1:]
 
