@@ -1,6 +1,7 @@
 """Read text as people save it, and write files so that a crash loses nothing."""
 
 import hashlib
+import itertools
 import os
 import secrets
 from collections.abc import Iterator
@@ -108,3 +109,9 @@ def file_digest(path: Path) -> str:
     """Return a file's SHA-256, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def first_free(path: Path) -> Path:
+    """Return ``path``, with a number after its stem if that name is taken: ``tokens-2.csv``."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if not each.exists())

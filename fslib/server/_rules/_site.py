@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from fslib._core.files import write_text
+from fslib._core.files import first_free, write_text
 from fslib.grader import Course, Student, give_extension
 from fslib.server._challenge._challenge import Challenge
 from fslib.server._challenge._upload import check_upload
@@ -141,7 +141,7 @@ class Site:
         names = self.without_token() if students is None else students
         if not (chosen := _tokens.named_students(self.roster, names)):
             return None
-        file = _tokens.new_token_file(self.course.secret) if path is None else Path(path)
+        file = first_free(self.course.secret / "tokens.csv") if path is None else Path(path)
         self.accounts.hand_out(chosen, file)
         return file
 

@@ -1,8 +1,6 @@
-"""Choose the students who get a new token, and the file that holds the tokens."""
+"""Choose the students who get a new token."""
 
-import itertools
 from collections.abc import Iterable
-from pathlib import Path
 
 from fslib.errors import InputError
 from fslib.grader import People, Student
@@ -16,9 +14,3 @@ def named_students(roster: dict[str, Student], texts: Iterable[str]) -> list[Stu
             raise InputError(f"{text!r} is not the id of one student on the roster.")
         chosen += found
     return [roster[name] for name in dict.fromkeys(chosen)]
-
-
-def new_token_file(secret: Path) -> Path:
-    """Return ``tokens.csv`` in this folder, with a number if that name is taken."""
-    names = itertools.chain(["tokens.csv"], (f"tokens-{n}.csv" for n in itertools.count(2)))
-    return next(path for name in names if not (path := secret / name).exists())

@@ -1,9 +1,9 @@
 """Take in the folder ``final/``, in which a course of format 1 kept copies of final entries."""
 
-import itertools
 import sqlite3
 from pathlib import Path
 
+from fslib._core.files import first_free
 from fslib.grader import fold
 from fslib.server._challenge._upload import Upload
 from fslib.server._storage._accounts import add_account
@@ -25,8 +25,7 @@ def take_in_final_folder(store: Store, root: Path) -> None:
             _take_in(db, path)
     with store.write():  # another process may be at the same step
         if (root / "final").is_dir():
-            names = itertools.chain(["final"], (f"final-{n}" for n in itertools.count(2)))
-            backup = next(p for n in names if not (p := root / "backups/format-1" / n).exists())
+            backup = first_free(root / "backups/format-1/final")
             backup.parent.mkdir(parents=True, exist_ok=True)
             (root / "final").rename(backup)
 
