@@ -122,8 +122,8 @@ def compare_selectors(
     if n_jobs == 0:
         raise InputError("The number of jobs must not be 0; -1 means one for each core.")
     y, groups = checked_target(table, n_folds)
-    if table.task == "regression":
-        table = without_stray_targets(table, y)
+    if table.task == "regression" and (kept := without_stray_targets(table, y)) is not table:
+        table = kept
         y, groups = checked_target(table, n_folds)
     if n_features and n_features > table.X.shape[1]:
         raise InputError(f"{table.source} has {table.X.shape[1]} features, not {n_features}.")
