@@ -123,36 +123,8 @@ def submit_latest(
         flags.append(f"The account {account} handed in work under this student's id. {fate}.")
     earlier = [(a, unpack(store.original(sender[id(a)], a))[0]) for a in eligible[:-1]]
     sent = [*earlier, (latest, files)]
-    written = latest  # the hand-in that the notebook comes from
-    for attempt, theirs in reversed(earlier):
-        if _notebooks(files):
-            break
-        files = _joined(files, theirs)  # the later hand-ins only added an entry or a poster
-        if _notebooks(theirs):
-            written = attempt
-            notes.append("The last hand-in has no notebook, so the one before was used.")
-    if len(releases) > 1 and earlier:
-        older = _not_sent_again(files, [theirs for _, theirs in earlier], Recogniser(releases))
-        files = storable([*files.items(), *older])
-        notes += [f"{path.name} was taken from an earlier hand-in." for path, _ in older]
-    author = sender[id(written)]
-    partners = [(sender[id(a)], theirs) for a, theirs in earlier if sender[id(a)] != author]
-    for _, theirs in reversed(partners):
-        if not _notebooks(theirs):  # one member sent the notebook, and another the poster
-            files = _joined(files, theirs)
-    versions = {name: theirs for name, theirs in partners if _notebooks(theirs)}
-    for name, theirs in reversed(versions.items()):
-        differs = not {theirs[path] for path in _notebooks(theirs)} <= _work(files)
-        if differs and not (latest.chosen or written.chosen):
-            flags.append(
-                f"{name} and {author} handed in different work, and that of {author} "
-                f"counts. To grade the other, collect it again with --assign TEXT={owner}."
-            )
-    for kind in (_entries, _posters):  # a corrected notebook does not withdraw the other parts
-        if not kind(files):
-            part = next(filter(None, (kind(theirs) for _, theirs in reversed(earlier))), {})
-            files = _joined(files, part)
-            notes += [f"{path.name} was taken from an earlier hand-in." for path in part]
+    files, more_notes, more_flags = _with_earlier_parts(sent, sender, owner, releases)
+    notes, flags = notes + more_notes, flags + more_flags
 
     def first_sent(part: Files) -> Attempt:
         """Return the hand-in that dates some files. Work sent twice is as early as it can be."""
@@ -193,6 +165,51 @@ def submit_latest(
     if entered is not timed:
         receipt |= {"entry_time": entered.time, "entry_latest": entered.latest.isoformat()}
     return store.submit(owner, files, timed.timestamp, receipt), flags
+
+
+def _with_earlier_parts(
+    sent: list[tuple[Attempt, Files]],
+    sender: Mapping[int, str],
+    owner: str,
+    releases: Mapping[str, Notebook],
+) -> tuple[Files, list[str], list[str]]:
+    """Complete the last hand-in from the earlier ones. Return its files, notes and flags.
+
+    ``sender`` gives the student who sent a hand-in, by the ``id`` of its `Attempt`.
+    """
+    *earlier, (latest, files) = sent
+    notes, flags = [], []
+    written = latest  # the hand-in that the notebook comes from
+    for attempt, theirs in reversed(earlier):
+        if _notebooks(files):
+            break
+        files = _joined(files, theirs)  # the later hand-ins only added an entry or a poster
+        if _notebooks(theirs):
+            written = attempt
+            notes.append("The last hand-in has no notebook, so the one before was used.")
+    if len(releases) > 1 and earlier:
+        older = _not_sent_again(files, [theirs for _, theirs in earlier], Recogniser(releases))
+        files = storable([*files.items(), *older])
+        notes += [f"{path.name} was taken from an earlier hand-in." for path, _ in older]
+    author = sender[id(written)]
+    partners = [(sender[id(a)], theirs) for a, theirs in earlier if sender[id(a)] != author]
+    for _, theirs in reversed(partners):
+        if not _notebooks(theirs):  # one member sent the notebook, and another the poster
+            files = _joined(files, theirs)
+    versions = {name: theirs for name, theirs in partners if _notebooks(theirs)}
+    for name, theirs in reversed(versions.items()):
+        differs = not {theirs[path] for path in _notebooks(theirs)} <= _work(files)
+        if differs and not (latest.chosen or written.chosen):
+            flags.append(
+                f"{name} and {author} handed in different work, and that of {author} "
+                f"counts. To grade the other, collect it again with --assign TEXT={owner}."
+            )
+    for kind in (_entries, _posters):  # a corrected notebook does not withdraw the other parts
+        if not kind(files):
+            part = next(filter(None, (kind(theirs) for _, theirs in reversed(earlier))), {})
+            files = _joined(files, part)
+            notes += [f"{path.name} was taken from an earlier hand-in." for path in part]
+    return files, notes, flags
 
 
 def _joined(files: Files, older: Files) -> Files:
